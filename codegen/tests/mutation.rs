@@ -196,7 +196,7 @@ fn mutated_fortran() {
             File::new("mutant", text.as_bytes(), false),
             if is_fixed { Form::Fixed { width: 72 } } else { Form::Free },
         );
-        let program = frontend::fortran::read(&file, form, &NoFiles).ok().flatten();
+        let program = frontend::fortran::read(&file, form, Default::default(), &NoFiles).ok().flatten();
         program.is_some_and(|program| codegen::fortran::translate(&program, options).is_ok())
     });
 }

@@ -29,9 +29,9 @@ pub fn compile(job: &Job) -> Result<()> {
     let seems_plain = rewrites && !emits && finder.needs_preprocessing(&bytes) && !bytes.contains(&b'$');
     let original = seems_plain.then(|| job.compile_original()?.start()).transpose()?;
     let file = finder.main_file(&bytes)?;
-    let options = job.translation_options();
+    let (options, kinds) = (job.translation_options(), source::default_kinds(job));
     let translated =
-        report::translate(&job.input.path, || match frontend::fortran::read(&file, finder.form, &finder) {
+        report::translate(&job.input.path, || match frontend::fortran::read(&file, finder.form, kinds, &finder) {
             Ok(Some(program)) if rewrites => codegen::fortran::translate(&program, &options).map(Some),
             Err(diagnostics) if rewrites => Err(diagnostics),
             _ => Ok(None),

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use frontend::fortran::{File, Files, Form};
+use frontend::fortran::{DefaultKinds, File, Files, Form};
 
 use crate::error::{AtPath, Result};
 use crate::job::{FORTRAN_SOURCE_FLAGS, Job};
@@ -50,6 +50,14 @@ fn form(job: &Job) -> Form {
     let width = job.request.values("-ffixed-line-length").last().map(|value| value.trim_start_matches(['=', '-']));
     let width = width.map_or(USUAL_WIDTH, |width| width.parse().ok().filter(|&width| width > 0).unwrap_or(usize::MAX));
     if stated.map_or(by_name, |flag| flag == "-ffixed-form") { Form::Fixed { width } } else { Form::Free }
+}
+
+pub fn default_kinds(job: &Job) -> DefaultKinds {
+    let kind =
+        |flag| if job.request.last(|it| it.starts_with(flag)).is_some_and(|it| it.ends_with('8')) { 8 } else { 4 };
+    let real = kind("-fdefault-real-");
+    let double = if job.request.has("-fdefault-double-8") { 8 } else { 2 * real };
+    DefaultKinds { integer: kind("-fdefault-integer-"), real, double }
 }
 
 /// flang obeys `#` lines in any file, whatever its name.

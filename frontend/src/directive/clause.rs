@@ -126,9 +126,10 @@ impl Parser<'_> {
                 return self.fail(clause.span, "expected `iterator(name = begin : end)`");
             };
             let values: Vec<_> = range.iter().map(|part| self.value(part, clause.span)).collect::<Option<_>>()?;
+            let bytes = self.scope.default_integer_bytes();
             let ty = match type_name {
                 Some(type_name) => self.scope.named_type(type_name),
-                None => self.scope.unit().types.id(Type::Integer { signed: true, bytes: 4 }),
+                None => self.scope.unit().types.id(Type::Integer { signed: true, bytes }),
             };
             let text = self.text(&name);
             let symbol = self.scope.declare(&text, name.span, ty);

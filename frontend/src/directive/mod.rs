@@ -31,6 +31,9 @@ pub trait Scope {
     fn constant(&mut self, expression: Span) -> Option<i64>;
     /// Also records the uses in it.
     fn named_type(&mut self, type_name: Span) -> TypeId;
+    fn default_integer_bytes(&self) -> u8 {
+        4
+    }
     fn open_scope(&mut self);
     fn close_scope(&mut self);
     /// Declares an iterator, a mapper's variable, or `omp_in` and its kin.

@@ -93,9 +93,14 @@ impl Folder<'_> {
         if let Some(name) = operand.name() {
             return self.scopes.type_of(self.scopes.lookup(self.scope, &name)?)?.kind;
         }
-        match operand.text.split_once('_') {
+        let (kinds, text) = (self.scopes.default_kinds, operand.text.to_ascii_lowercase());
+        match text.split_once('_') {
+            _ if text.contains(['\'', '"']) => None,
             Some((_, kind)) => self.tokens(&tokens::split(kind, 0..kind.len())),
-            None => Some(if operand.text.contains(['d', 'D']) { 8 } else { 4 }),
+            None if [".true.", ".false."].contains(&text.as_str()) => Some(kinds.integer),
+            None if text.contains('q') => None,
+            None if text.contains('d') => Some(kinds.double),
+            None => Some(if text.contains(['.', 'e']) { kinds.real } else { kinds.integer }),
         }
     }
 }

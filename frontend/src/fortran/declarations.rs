@@ -49,14 +49,15 @@ impl<'a> Declarer<'a> {
     pub fn type_spec(&self, statement: &Statement<'a>, has_selector: bool) -> Option<(Type, usize)> {
         let selector = group(&statement.tokens).filter(|_| has_selector).map(|(inside, _)| inside);
         let mut end = selector.map_or(statement.rest, |inside| statement.tokens[inside.len() + 1].end());
+        let kinds = self.scopes.default_kinds;
         let (base, default_kind) = match statement.word {
-            "integer" => (Base::Integer, 4),
+            "integer" => (Base::Integer, kinds.integer),
             "byte" => (Base::Integer, 1),
-            "real" => (Base::Real, 4),
-            "doubleprecision" => (Base::Real, 8),
-            "complex" => (Base::Complex, 4),
-            "doublecomplex" => (Base::Complex, 8),
-            "logical" => (Base::Logical, 4),
+            "real" => (Base::Real, kinds.real),
+            "doubleprecision" => (Base::Real, kinds.double),
+            "complex" => (Base::Complex, kinds.real),
+            "doublecomplex" => (Base::Complex, kinds.double),
+            "logical" => (Base::Logical, kinds.integer),
             "character" => (Base::Character, 1),
             "type(" | "class(" => return Some((self.named_type(selector?, statement.word == "class(")?, end)),
             _ => return None,

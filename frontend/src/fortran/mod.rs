@@ -50,6 +50,20 @@ pub enum Form {
     },
 }
 
+/// The kinds of types that state none. `logical` goes with `integer`, and `complex` with `real`.
+#[derive(Clone, Copy, Debug)]
+pub struct DefaultKinds {
+    pub integer: i64,
+    pub real: i64,
+    pub double: i64,
+}
+
+impl Default for DefaultKinds {
+    fn default() -> Self {
+        Self { integer: 4, real: 4, double: 8 }
+    }
+}
+
 /// A file's text, with one character for each byte.
 #[derive(Clone, Debug)]
 pub struct File {
@@ -165,12 +179,17 @@ impl Program {
 }
 
 /// `None` when the back end can compile the file as it is.
-pub fn read(file: &File, form: Form, files: &dyn Files) -> Result<Option<Program>, Vec<Diagnostic>> {
+pub fn read(
+    file: &File,
+    form: Form,
+    kinds: DefaultKinds,
+    files: &dyn Files,
+) -> Result<Option<Program>, Vec<Diagnostic>> {
     let read = lines::read(file, form, files);
     let has_own = read.has_conditional || read.lines.iter().any(|line| line.kind == LineKind::Directive);
     let mut errors = read.diagnostics;
     let mut lines = labelled_loops::normalise(read.lines);
-    let (mut declared, mut places) = units::declare(&lines, files);
+    let (mut declared, mut places) = units::declare(&lines, kinds, files);
     if !has_own
         && declared.imported.is_empty()
         && !declared.has_foreign_threadprivate
@@ -183,13 +202,13 @@ pub fn read(file: &File, form: Form, files: &dyn Files) -> Result<Option<Program
     if errors.is_empty()
         && let Some(restated) = workshare::restate(&lines, &places, &declared.scopes, &mut errors)
     {
-        (declared, places) = units::declare(&restated, files);
+        (declared, places) = units::declare(&restated, kinds, files);
         lines = restated;
     }
     if errors.is_empty()
         && let Some(extended) = facts::write(&lines, &places, &declared.scopes)
     {
-        (declared, places) = units::declare(&extended, files);
+        (declared, places) = units::declare(&extended, kinds, files);
         lines = extended;
     }
     errors.append(&mut declared.diagnostics);

@@ -1,5 +1,6 @@
 //! Scopes and name look-up: local names, then `use`, then the host.
 
+use super::DefaultKinds;
 use super::entity::{Attribute, Base, Bounds, Entity, EntityId, Role, ScopeId, Type};
 use std::collections::{HashMap, HashSet};
 use std::ops::{Index, IndexMut};
@@ -70,6 +71,7 @@ pub struct Scopes {
     pub(super) externals: HashMap<String, EntityId>,
     /// Each Cray pointer with its pointee.
     pub cray_pointers: Vec<(EntityId, EntityId)>,
+    pub(super) default_kinds: DefaultKinds,
 }
 
 impl Scopes {
@@ -246,7 +248,9 @@ impl Scopes {
                 break;
             }
         }
-        Some(Type::of(if ('i'..='n').contains(&letter) { Base::Integer } else { Base::Real }, Some(4)))
+        let DefaultKinds { integer, real, .. } = self.default_kinds;
+        let (base, kind) = if ('i'..='n').contains(&letter) { (Base::Integer, integer) } else { (Base::Real, real) };
+        Some(Type::of(base, Some(kind)))
     }
 
     pub fn type_of(&self, id: EntityId) -> Option<Type> {

@@ -256,6 +256,10 @@ impl Scope for Reader<'_> {
         })
     }
 
+    fn default_integer_bytes(&self) -> u8 {
+        self.program.scopes.default_kinds.integer as u8
+    }
+
     fn open_scope(&mut self) {
         self.scope = self.program.scopes.open(ScopeKind::Construct, "", Some(self.scope), false);
     }

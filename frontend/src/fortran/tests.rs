@@ -20,7 +20,8 @@ const FIXED: Form = Form::Fixed { width: 72 };
 
 fn program(text: &str, form: Form, others: &[(&str, &str)]) -> Result<Option<Program>, String> {
     let message = |error: &crate::Diagnostic| format!("{}: {}\n", error.at.line, error.message);
-    read(&File::new("a", text.as_bytes(), false), form, &Named(others)).map_err(|all| all.iter().map(message).collect())
+    read(&File::new("a", text.as_bytes(), false), form, Default::default(), &Named(others))
+        .map_err(|all| all.iter().map(message).collect())
 }
 
 /// The text that later passes see.

@@ -78,8 +78,9 @@ struct Walker<'a> {
     line: usize,
 }
 
-pub fn declare(lines: &[Line], files: &dyn Files) -> (Declared, Vec<Place>) {
+pub fn declare(lines: &[Line], kinds: super::DefaultKinds, files: &dyn Files) -> (Declared, Vec<Place>) {
     let mut out = Declared::default();
+    out.scopes.default_kinds = kinds;
     let places = walk(&mut out, lines, files, false);
     (out, places)
 }
