@@ -42,18 +42,33 @@ pub unsafe extern "C" fn __libc_start_main(
     TOOL_MAIN.get_or_init(|| main);
     // SAFETY: the next definition is the C library's, and has this type.
     unsafe {
-        // This is before the C library registers the destructors, so it runs after them all.
-        on_exit(report_status, std::ptr::null_mut());
         let start: Start = std::mem::transmute(libc::dlsym(libc::RTLD_NEXT, c"__libc_start_main".as_ptr()));
         start(serve, count, words, init, fini, loader_fini, stack_end)
     }
 }
 
-/// The kernel takes milliseconds to dismantle so large a process, and the next step need not wait for that.
-extern "C" fn report_status(status: c_int, _: *mut c_void) {
+/// Runs after the destructors of all that `main` made, output streams among them. Those of LLVM's global tables take
+/// milliseconds, as does the kernel to dismantle so large a process, and the next step need wait for neither.
+extern "C" fn report_and_end(status: c_int, _: *mut c_void) {
     // SAFETY: null stands for every stream.
     if let (Some(report), 0) = (REPORT.get(), unsafe { libc::fflush(std::ptr::null_mut()) }) {
         let _ = rustix::io::write(report, &[status as u8]);
+        // SAFETY: nothing is left to write.
+        unsafe { libc::_exit(status) }
+    }
+}
+
+/// `mlir::PassManager::enableVerifier`. flang has its code checked after each of some 70 passes, in a fifth of its
+/// front end's time. It still checks what it first makes of the source, and clang checks the IR that comes out.
+///
+/// # Safety
+/// Only flang may call it.
+#[unsafe(export_name = "_ZN4mlir11PassManager14enableVerifierEb")]
+pub unsafe extern "C" fn verify_no_pass(manager: *mut c_void, _: bool) {
+    // SAFETY: the next definition is MLIR's, and has this type.
+    unsafe {
+        let theirs = libc::dlsym(libc::RTLD_NEXT, c"_ZN4mlir11PassManager14enableVerifierEb".as_ptr());
+        std::mem::transmute::<*mut c_void, unsafe extern "C" fn(*mut c_void, bool)>(theirs)(manager, false);
     }
 }
 
@@ -121,5 +136,8 @@ fn run([input, output, error, arguments, report]: [OwnedFd; 5]) -> c_int {
     let words = text.leak().split_inclusive(|&byte| byte == 0).map(|word| word.as_ptr().cast());
     let words = words.chain([std::ptr::null()]).collect::<Vec<_>>().leak();
     // SAFETY: these are the arguments that the C library would pass, and they are never freed.
-    unsafe { main(words.len() as c_int - 1, words.as_ptr(), environ) }
+    unsafe {
+        on_exit(report_and_end, std::ptr::null_mut());
+        main(words.len() as c_int - 1, words.as_ptr(), environ)
+    }
 }

@@ -20,6 +20,9 @@ use super::running::Process;
 use super::{file_holding, unfinished};
 
 const LIBRARY: &[u8] = include_bytes!(env!("FORK_SERVER"));
+/// LLVM allocates small blocks by the million, and a page fault costs as much as a hundred of them.
+const ALLOCATOR_SETTINGS: &str = "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216:glibc.malloc.tcache_count=1000:\
+    glibc.malloc.mmap_threshold=33554432:glibc.malloc.trim_threshold=134217728";
 
 /// By program. `None` for one that cannot be served, which is then started in the usual way each time.
 #[derive(Default)]
@@ -61,11 +64,11 @@ impl Server {
         let (socket, theirs) = UnixStream::pair()?;
         // A path in LD_PRELOAD cannot hold a space, and the cache may be where nothing can be executed.
         let library = file_holding(LIBRARY)?;
-        let mut preloaded = OsString::from(format!("/proc/self/fd/{}", library.as_raw_fd()));
-        preloaded.extend(std::env::var_os("LD_PRELOAD").iter().flat_map(|others| [OsStr::new(":"), others]));
         // A tool that ignores the library, being statically linked, answers this and ends.
         let mut tool = Command::new(program);
-        tool.arg("--version").env("LD_PRELOAD", preloaded).env("TMPDIR", scratch);
+        tool.arg("--version").env("TMPDIR", scratch);
+        put_first(&mut tool, "LD_PRELOAD", &format!("/proc/self/fd/{}", library.as_raw_fd()));
+        put_first(&mut tool, "GLIBC_TUNABLES", ALLOCATOR_SETTINGS);
         tool.stdin(OwnedFd::from(theirs)).stdout(Stdio::null()).stderr(Stdio::null());
         let _no_signal_meanwhile = unfinished();
         fcntl_setfd(&library, FdFlags::empty())?;
@@ -92,6 +95,13 @@ impl Server {
         let id = Pid::from_raw(i32::from_ne_bytes(answers[0]).max(0)).ok_or_else(|| io::Error::other("cannot fork"))?;
         Ok(Process { id, report: Some(report) })
     }
+}
+
+/// Puts `ours` before the user's entries in a list that the environment holds.
+fn put_first(tool: &mut Command, variable: &str, ours: &str) {
+    let mut list = OsString::from(ours);
+    list.extend(std::env::var_os(variable).iter().flat_map(|others| [OsStr::new(":"), others]));
+    tool.env(variable, list);
 }
 
 impl Drop for Server {
