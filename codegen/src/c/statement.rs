@@ -139,7 +139,8 @@ fn pragmas(hints: Hints) -> String {
     words.extend(hints.unroll.map(|unroll| match unroll {
         Unroll::Enable => "unroll(enable)".to_owned(),
         Unroll::Full => "unroll(full)".to_owned(),
-        Unroll::Count(1) => "unroll(disable)".to_owned(),
+        // That would keep the vectoriser from interleaving, whereas a count applies to the loops that it leaves.
+        Unroll::Count(1) if !hints.vectorize => "unroll(disable)".to_owned(),
         Unroll::Count(count) => format!("unroll_count({count})"),
     }));
     if words.is_empty() { String::new() } else { format!("_Pragma(\"clang loop {}\") ", words.join(" ")) }

@@ -143,22 +143,20 @@ impl Printer<'_> {
     /// A `do` on the user's own variable, which flang optimises as it would the user's loop.
     fn user_loop(&mut self, count: &Count, variable: SymbolId, step: &Expr, [from, to]: [&str; 2]) {
         let (name, step) = (self.name(variable), self.settled("step", step));
-        self.when(Some(&format!("{from} < {to}")), |this| {
-            let start = this.out.slot(this.at);
-            this.hints(count.hints);
-            let progress = match step.as_str() {
-                "1_8" => format!("({to} - {from} - 1)"),
-                _ => format!("({to} - {from} - 1) * {step}, {step}"),
-            };
-            this.between(format!("do {name} = {name}, {name} + {progress}"), "end do", |this| {
-                this.named_temps.remove(&count.counter.0);
-                this.statements(&count.body);
-                if this.named_temps.contains(&count.counter.0) {
-                    let counter = this.temp(count.counter);
-                    this.out.fill(start, format!("{counter} = {from}"));
-                    this.line(format!("{counter} = {counter} + 1"));
-                }
-            });
+        let start = self.out.slot(self.at);
+        self.hints(count.hints);
+        let progress = match step.as_str() {
+            "1_8" => format!("({to} - {from} - 1)"),
+            _ => format!("({to} - {from} - 1) * {step}, {step}"),
+        };
+        self.between(format!("do {name} = {name}, {name} + {progress}"), "end do", |this| {
+            this.named_temps.remove(&count.counter.0);
+            this.statements(&count.body);
+            if this.named_temps.contains(&count.counter.0) {
+                let counter = this.temp(count.counter);
+                this.out.fill(start, format!("{counter} = {from}"));
+                this.line(format!("{counter} = {counter} + 1"));
+            }
         });
     }
 

@@ -28,7 +28,10 @@ impl<'a> Instruction<'a> {
             rest = rest.strip_prefix(marker).unwrap_or(rest);
         }
         let mut end = rest.len();
-        while let Some(comma) = rest[..end].rfind(", !").filter(|&comma| !rest[comma..end].contains([')', '"'])) {
+        // Only attachments end with a node's number, or with `!{}`.
+        while rest[..end].trim_end_matches(|last: char| last.is_ascii_digit()).ends_with(['!', '}'])
+            && let Some(comma) = rest[..end].rfind(", !").filter(|&comma| !rest[comma..end].contains([')', '"']))
+        {
             end = comma;
         }
         let (opcode, operands) = rest[..end].split_once(' ').unwrap_or((&rest[..end], ""));

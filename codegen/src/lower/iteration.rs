@@ -136,18 +136,22 @@ impl Lowerer<'_> {
         let (innermost, outer) = (&space.dimensions[space.collapse - 1], &space.dimensions[..space.collapse - 1]);
         let Some(row_start) = row_start else { return space.run(innermost, from, to, body) };
         let (mut out, mut row) = (Vec::new(), Vec::new());
-        let begin = self.bind(&mut row, "row_from", ask!("ompcc_greatest", from.clone() - row_start, 0));
         let end = self.bind(&mut row, "row_to", ask!("ompcc_least", to.clone() - row_start, &innermost.trips));
-        row.extend(space.run(innermost, begin, end, body));
-        row.push(Stmt::Set(row_start, Expr::from(row_start) + &innermost.trips));
+        let pass_row = Stmt::Set(row_start, Expr::from(row_start) + &innermost.trips);
         if !space.is_rectangular() {
-            let done = self.label();
+            let (begin, done) =
+                (self.bind(&mut row, "row_from", ask!("ompcc_greatest", from - row_start, 0)), self.label());
+            row.extend([when(begin.clone().less(&end), space.run(innermost, begin, end, body)), pass_row]);
             let stop = when(to.less(Expr::from(row_start) + 1), vec![Stmt::Escape(done)]);
             let rows = space.run_all(outer, [innermost.setup.clone(), row, vec![stop]].concat());
             return vec![Stmt::Set(row_start, 0.into()), Stmt::Escapable(done, rows)];
         }
-        let first_row = self.bind(&mut out, "row", ask!("ompcc_quotient", from, &innermost.trips));
+        let first_row = self.bind(&mut out, "row", ask!("ompcc_quotient", &from, &innermost.trips));
         out.push(Stmt::Set(row_start, first_row.clone() * &innermost.trips));
+        let begin = self.variable(&mut out, "row_from", from - row_start);
+        row.extend(
+            space.run(innermost, begin.into(), end, body).into_iter().chain([pass_row, Stmt::Set(begin, 0.into())]),
+        );
         self.locate(space, outer.len(), first_row, &mut out);
         let next_row = outer.iter().fold(Vec::new(), |carry: Vec<Stmt>, dimension| {
             let mut step = vec![Stmt::Set(dimension.counter, Expr::from(dimension.counter) + 1)];

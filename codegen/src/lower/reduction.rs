@@ -105,10 +105,8 @@ impl Lowerer<'_> {
             Among::Threads(thread, then) => {
                 let mut list = Expr::Null;
                 for reduced @ Reduced { original, partial, size, count, .. } in &others {
-                    let (node, combine) = (
-                        self.storage(&mut out, "item", runtime::PARTIAL),
-                        self.helper(reduced, HelperKind::CombineEach { is_single: matches!(count, Expr::Integer(1)) }),
-                    );
+                    let (node, combine) =
+                        (self.storage(&mut out, "item", runtime::PARTIAL), self.team_combiner(reduced));
                     out.push(call!("ompcc_offer", node, list, original, partial, size, count, combine));
                     list = node.into();
                 }
@@ -148,6 +146,19 @@ impl Lowerer<'_> {
             }
         }
         out
+    }
+
+    fn team_combiner(&mut self, reduced: &Reduced) -> Expr {
+        let is_single = matches!(reduced.count, Expr::Integer(1));
+        match (reduced.operator, self.unit.types[reduced.item.ty(self.unit)]) {
+            (
+                Operator::Add,
+                ty @ (Type::Real { bytes: bytes @ (4 | 8) } | Type::Integer { bytes: bytes @ (4 | 8), .. }),
+            ) if is_single => {
+                locate!("ompcc_scalar_sum", matches!(ty, Type::Real { .. }), bytes == 8)
+            }
+            _ => self.helper(reduced, HelperKind::CombineEach { is_single }),
+        }
     }
 
     fn combine(&mut self, reduced: &Reduced) -> Stmt {

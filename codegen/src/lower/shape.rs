@@ -39,7 +39,7 @@ impl Lowerer<'_> {
 }
 
 impl Space {
-    /// A loop over part of one dimension.
+    /// A loop over part of one dimension. `to` is not below `from`.
     pub fn run(&self, dimension: &Dimension, from: Expr, to: Expr, body: Vec<Stmt>) -> Vec<Stmt> {
         let mut count = Count { hints: dimension.hints, ..super::count(dimension.counter, from.clone(), to, body) };
         let Drive { driven: Driven::Progression(progression), direction, .. } = &dimension.drives else {
@@ -54,6 +54,8 @@ impl Space {
         match progression.shape {
             Shape::Lanes if dimension.hints.vectorize => {
                 count.body.insert(0, Stmt::Assign(variable, value(dimension.counter.into())));
+                // LLVM would unroll the loop for the last few iterations, taking it for one that may run them all.
+                count.hints.unroll.get_or_insert(Unroll::Count(1));
                 return vec![Count { is_narrow: true, ..count }.into()];
             }
             Shape::FromConstant { hides_start } if !matches!(from, Expr::Integer(_)) => {

@@ -24,7 +24,8 @@ OMPCC_INLINE long ompcc_quotient(long count, long by) {
                                                                    : -(ompcc_whole > ompcc_exact));          \
   })
 
-/* The steps of `size` from `low` to `high`. The difference is unsigned, so no loop is too near its type's ends. */
+/* The steps of `size` from `low` to `high`. The difference is unsigned, so no loop is too near its type's ends.
+ * Written as a maximum, it would become part of every address that LLVM reasons about, and slow the compile. */
 OMPCC_INLINE long ompcc_steps(long low, long high, long size, long is_inclusive, long is_unsigned) {
   int is_below = is_unsigned ? (unsigned long)low < (unsigned long)high : low < high;
   if (!is_below) return is_inclusive && low == high;

@@ -10,6 +10,16 @@ OMPCC_INLINE void ompcc_offer(ompcc_partial *item, ompcc_partial *next, void *or
   item->values = size * count <= (long)sizeof item->held ? __builtin_memcpy(item->held, copy, size * count) : copy;
 }
 
+/* The commonest combiners are ready made, since LLVM takes a millisecond over the smallest function. */
+OMPCC_CALLED void ompcc_add_int(void *out, void *in, long count) { (void)count, *(unsigned *)out += *(unsigned *)in; }
+OMPCC_CALLED void ompcc_add_long(void *out, void *in, long count) { (void)count, *(unsigned long *)out += *(unsigned long *)in; }
+OMPCC_CALLED void ompcc_add_float(void *out, void *in, long count) { (void)count, *(float *)out += *(float *)in; }
+OMPCC_CALLED void ompcc_add_double(void *out, void *in, long count) { (void)count, *(double *)out += *(double *)in; }
+
+OMPCC_INLINE ompcc_combine_each *ompcc_scalar_sum(long is_real, long is_wide) {
+  return is_real ? (is_wide ? ompcc_add_double : ompcc_add_float) : is_wide ? ompcc_add_long : ompcc_add_int;
+}
+
 /* Puts the values in the thread's slot, and gives their number; 0 if they do not fit. */
 OMPCC_INLINE int ompcc_fill_slot(ompcc_thread *self, ompcc_partial *item) {
   int index;

@@ -83,11 +83,7 @@ OMPCC_INLINE long ompcc_take_block(ompcc_thread *self, long work, long from, lon
   return ompcc_deal_block(self, work, from, to);
 }
 
-OMPCC_INLINE long ompcc_block_from(ompcc_thread *self) {
-  __builtin_assume(self->block.from >= 0 && self->block.from < self->block.to);
-  return self->block.from;
-}
-
+OMPCC_INLINE long ompcc_block_from(ompcc_thread *self) { return self->block.from; }
 OMPCC_INLINE long ompcc_block_to(ompcc_thread *self) { return self->block.to; }
 
 /* Where a dynamic loop's chunks come from. */
