@@ -132,19 +132,20 @@ fn start_check(job: &Job, directives: Directives) -> Result<Running> {
         Directives::Read => clang.args(job.clang_openmp_flags()),
         Directives::Skipped => clang.args(job.request.openmp_macro()).args(WITHOUT_DIRECTIVES.split(' ')),
     };
-    job.with_input(clang).last_if(job.is_last && !corrects_debug_info(job)).start()
+    job.with_input(clang).last_if(job.is_last && !goes_through_ir(job)).start()
 }
 
 /// clang, waiting for the generated C.
 struct Backend(Running, PipeWriter);
 
-fn corrects_debug_info(job: &Job) -> bool {
-    job.request.debug() && job.mode != Mode::Check
+/// Debug information is corrected there. And clang would place remarks by counting the lines of the generated text.
+fn goes_through_ir(job: &Job) -> bool {
+    (job.request.debug() || job.request.asks_llvm_for_remarks()) && job.mode != Mode::Check
 }
 
 impl Backend {
     fn start(job: &Job) -> Result<Self> {
-        let clang = match corrects_debug_info(job) {
+        let clang = match goes_through_ir(job) {
             true => job.generated_c()?.args(job.coverage_files()?).args(UNOPTIMISED_IR),
             false => job.with_clang_output(job.generated_c()?),
         };
@@ -192,9 +193,9 @@ fn host_text(job: &Job, host: &str, device: Option<&str>) -> Result<String> {
 
 fn finish_build(job: &Job, backend: Running) -> Result<()> {
     let finished = backend.finish()?;
-    if !corrects_debug_info(job) {
+    if !goes_through_ir(job) {
         return job.relay(finished);
     }
     let ir = String::from_utf8_lossy(&finished.succeeded()?.stdout).into_owned();
-    job.compile_ir(&device::correct_debug_info(job, ir)?)
+    job.compile_ir(&if job.request.debug() { device::correct_debug_info(job, ir)? } else { ir })
 }

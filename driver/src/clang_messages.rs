@@ -153,3 +153,12 @@ fn without_category(line: &str, plain: &str) -> String {
         None => line.replace(&format!(" [{tags}]"), ""),
     }
 }
+
+/// About IR, clang writes `remark: a.c:3:1: text`. Editors look for the form that it has for source.
+pub fn with_places_first(messages: &str) -> String {
+    let reorder = |line: &str| match line.strip_prefix("remark: ").and_then(|rest| rest.split_once(": ")) {
+        Some((place, text)) => format!("{place}: remark: {text}"),
+        None => line.to_owned(),
+    };
+    messages.split_inclusive('\n').map(reorder).collect()
+}

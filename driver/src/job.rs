@@ -273,8 +273,14 @@ impl<'a> Job<'a> {
         // As in flang. On Fortran's IR, LLVM's tracking gives wrong values to variables that a loop keeps in registers.
         let untracked = ["-Xclang", "-fexperimental-assignment-tracking=disabled"];
         let clang = clang.args(untracked.iter().filter(|_| self.input.language == Language::Fortran));
-        self.with_clang_output(clang.args(["-Qunused-arguments", "-w", "-x", "ir"]).arg(path))
-            .last_if(self.is_last)
-            .run()
+        let clang = self
+            .with_clang_output(clang.args(["-Qunused-arguments", "-w", "-x", "ir"]).arg(path))
+            .last_if(self.is_last);
+        if !self.request.asks_llvm_for_remarks() {
+            return clang.run();
+        }
+        let mut finished = clang.start()?.finish()?;
+        finished.stderr = crate::clang_messages::with_places_first(&finished.stderr);
+        self.relay(finished)
     }
 }

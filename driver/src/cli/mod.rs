@@ -160,6 +160,11 @@ impl Request {
         })
     }
 
+    /// Whether LLVM is to say what its passes did, for which it must know each instruction's line.
+    pub fn asks_llvm_for_remarks(&self) -> bool {
+        self.flags(&[Stage::Target]).any(|flag| flag.starts_with("-Rpass"))
+    }
+
     /// Whether debug information, if only line tables, is asked for.
     pub fn debug(&self) -> bool {
         let sets_level = |flag: &str| {
