@@ -17,6 +17,8 @@
 #include "host/reduce.h"
 #include "host/fork.h"
 #include "host/schedule.h"
+#include "host/dependences.h"
+#include "host/pace.h"
 #include "host/tasks.h"
 #include "host/task_reduce.h"
 #include "host/target.h"

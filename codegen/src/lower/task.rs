@@ -2,7 +2,7 @@
 
 use super::parallel::copied_inside;
 use super::space::Space;
-use super::{Lowerer, condition, count, is_nowait, is_surely, runtime, runtime::*, size, truth_of};
+use super::{Lowerer, condition, count, is_nowait, is_surely, runtime, runtime::*, size, truth_of, when};
 use crate::plan::*;
 use frontend::Effects;
 use frontend::directive::{Clause, ClauseKind, Iteration};
@@ -60,15 +60,15 @@ impl Lowerer<'_> {
     }
 
     fn spawn(&mut self, id: RegionId, outlined: OutlinedId, [may_defer, is_final, priority]: [Expr; 3]) -> Vec<Stmt> {
-        let (region, mut make) = (&self.unit[id], Vec::new());
+        let (region, mut listed, mut make) = (&self.unit[id], Vec::new(), Vec::new());
         let is_recursive = self.unit[region.function].is_recursive;
         let (site, event) = (self.site(id, 0), region.items(ClauseKind::Detach).next());
-        let dependences = self.dependences(id, &mut make);
+        let dependences = self.dependences(id, &mut listed);
         let (function, captures, words) =
             (Expr::Region(outlined), Expr::Captures(outlined), Expr::CaptureCount(outlined));
         let kept = Expr::SnapshotBytes(outlined);
         let task =
-            locate!("ompcc_task_new", &site, function, captures, words, kept, is_final, priority, event.is_some());
+            locate!("ompcc_task_new", &site, &function, &captures, words, kept, is_final, priority, event.is_some());
         let task = self.bind(&mut make, "new_task", task);
         make.push(Stmt::Snapshot { outlined, task: task.clone() });
         if let Some(event) = event {
@@ -84,16 +84,31 @@ impl Lowerer<'_> {
         }
         let may_run_now = event.is_none() && matches!(dependences, Expr::Null);
         let is_busy = if may_run_now { ask!("ompcc_team_is_busy", is_recursive) } else { 0.into() };
-        if !self.is_plain_task(id) {
-            make.push(call!("ompcc_task_submit", site, task, dependences, may_defer.and(is_busy.equals(0))));
-            return [vec![Stmt::Outline(outlined)], make].concat();
+        let is_plain = self.is_plain_task(id);
+        let is_deferred = if is_plain { may_defer.clone() } else { may_defer.clone().and(is_busy.clone().equals(0)) };
+        let is_timed = self.may_be_brief(id);
+        make.extend(is_timed.then(|| call!("ompcc_task_time", &task)));
+        make.push(call!("ompcc_task_submit", &site, task, &dependences, is_deferred));
+        if is_timed {
+            make = vec![when(ask!("ompcc_run_if_brief", site, function, captures, dependences).equals(0), make)];
         }
-        make.push(call!("ompcc_task_submit", site, task, dependences, &may_defer));
+        if !is_plain {
+            return [vec![Stmt::Outline(outlined)], listed, make].concat();
+        }
         let mut plain = Vec::new();
         let outer = self.bind(&mut plain, "outer_frame", ask!("ompcc_plain_begin"));
         plain.extend([Stmt::Run(outlined), call!("ompcc_plain_end", outer)]);
         let runs_now = may_defer.select(is_busy, ask!("ompcc_tasks_are_unwatched"));
         vec![Stmt::Outline(outlined), Stmt::If(runs_now, plain, make)]
+    }
+
+    /// Whether the task only computes, so that it may run at once when its like have proved brief. A `taskloop` knows
+    /// its tasks' sizes, and those of a recursion differ too much.
+    fn may_be_brief(&self, id: RegionId) -> bool {
+        let region = &self.unit[id];
+        let is_ordinary = region.nest().is_none() && !self.unit[region.function].is_recursive;
+        let is_telling = [ClauseKind::Detach, ClauseKind::Final].into_iter().any(|kind| region.has(kind));
+        is_ordinary && region.effects.is_empty() && !is_telling && !self.options.is_for_debugger
     }
 
     /// Whether a plain call can stand for the task: nothing that it runs could tell the difference.

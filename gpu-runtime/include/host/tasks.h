@@ -1,67 +1,6 @@
 /* Tasks, on libomp's queues. Once enough are queued to keep the team busy, new ones run at once:
  * as plain calls where nothing could tell, and otherwise as undeferred tasks. */
 
-/* As libomp's kmp_depend_info. A depend object points to a list whose entry -1 holds its length. */
-typedef struct ompcc_dependence {
-  long address, bytes;
-  unsigned char kind;
-} ompcc_dependence;
-
-enum { OMPCC_DEPEND_IN = 1, OMPCC_DEPEND_OUT = 3, OMPCC_DEPEND_MUTEX = 4, OMPCC_DEPEND_SET = 8, OMPCC_DEPEND_ALL = 128 };
-
-typedef struct ompcc_dependences {
-  long count, capacity;
-  ompcc_dependence *list, few[8];
-} ompcc_dependences;
-
-/* Doubles a list that starts out in `few`. */
-OMPCC_SELDOM void *ompcc_grow(void *list, void *few, long *capacity, long size) {
-  void *larger = __builtin_memcpy(ompcc_private_alloc(2 * *capacity * size), list, *capacity * size);
-  if (list != few) ompcc_free(list);
-  *capacity *= 2;
-  return larger;
-}
-
-OMPCC_INLINE void ompcc_dependences_begin(ompcc_dependences *all) {
-  all->count = 0, all->capacity = sizeof all->few / sizeof *all->few, all->list = all->few;
-}
-
-OMPCC_INLINE void ompcc_dependences_end(ompcc_dependences *all) {
-  if (all->list != all->few) ompcc_free(all->list);
-}
-
-OMPCC_INLINE void ompcc_depend(ompcc_dependences *all, void *address, long bytes, long kind) {
-  ompcc_dependence *added;
-  if (all->count == all->capacity) all->list = ompcc_grow(all->list, all->few, &all->capacity, sizeof *all->list);
-  added = &all->list[all->count++];
-  added->address = (long)address, added->bytes = bytes, added->kind = kind;
-}
-
-OMPCC_CALLED void ompcc_depend_on_object(ompcc_dependences *all, ompcc_dependence **object) {
-  ompcc_dependence *list = *object;
-  long index;
-  for (index = 0; index < list[-1].address; index++) ompcc_depend(all, (void *)list[index].address, list[index].bytes, list[index].kind);
-}
-
-OMPCC_CALLED void ompcc_depobj_set(ompcc_dependence **object, ompcc_dependences *all) {
-  ompcc_dependence *list = ompcc_allocate((all->count + 1) * sizeof *list, 1, 0);
-  list[0].address = all->count;
-  *object = __builtin_memcpy(list + 1, all->list, all->count * sizeof *list);
-  ompcc_dependences_end(all);
-}
-
-OMPCC_CALLED void ompcc_depobj_update(ompcc_dependence **object, long kind) {
-  long index;
-  for (index = 0; index < (*object)[-1].address; index++) (*object)[index].kind = kind;
-}
-
-OMPCC_INLINE void ompcc_depobj_destroy(ompcc_dependence **object) { ompcc_deallocate(*object - 1); }
-
-OMPCC_INLINE void ompcc_wait_for(ompcc_where site, ompcc_dependences *all) {
-  ompcc_kmpc_omp_taskwait_deps_51(site, ompcc_gtid(), all->count, all->list, 0, 0, 0);
-  ompcc_dependences_end(all);
-}
-
 /* What the thread is running. libomp takes a plain call's children for those of the real task around
  * it, so they go in a task group of their own, which its `taskwait` and its end wait for. */
 enum { OMPCC_IN_REAL_TASK, OMPCC_IN_PLAIN_CALL, OMPCC_IN_PLAIN_CALL_WITH_CHILDREN };
@@ -142,6 +81,7 @@ typedef struct ompcc_task {
   /* Ours. The kept copies follow the captures. */
   ompcc_region *region;
   long *queued;
+  ompcc_pace *pace;
   char *spare;
   int gtid;
   ompcc_word captures[];
@@ -153,7 +93,8 @@ OMPCC_CALLED int ompcc_enter_task(int gtid, void *argument) {
   ompcc_task *task = argument;
   (void)gtid;
   if (task->queued) __atomic_fetch_sub(task->queued, 1, __ATOMIC_RELAXED);
-  if (task->region) task->region(0, task->captures);
+  if (task->pace) ompcc_run_timed(task->pace, task->region, task->captures);
+  else if (task->region) task->region(0, task->captures);
   return 0;
 }
 
@@ -161,7 +102,8 @@ OMPCC_INLINE long ompcc_kept_alignment(long bytes) { return bytes >= 32 ? 64 : 1
 OMPCC_INLINE long ompcc_kept_bytes(long bytes) { return bytes + ompcc_kept_alignment(bytes); }
 
 OMPCC_INLINE ompcc_task *ompcc_fill_task(ompcc_task *task, int gtid, ompcc_region *region, ompcc_word *captures, long words) {
-  task->region = region, task->queued = 0, task->gtid = gtid, task->spare = (char *)(task->captures + words);
+  task->region = region, task->queued = 0, task->pace = 0, task->gtid = gtid;
+  task->spare = (char *)(task->captures + words);
   if (words) __builtin_memcpy(task->captures, captures, words * sizeof *captures);
   return task;
 }
@@ -194,7 +136,13 @@ OMPCC_INLINE void ompcc_task_keep(ompcc_task *task, long capture, long bytes) {
 
 OMPCC_INLINE void ompcc_task_set(ompcc_task *task, long capture, long bits) { task->captures[capture].bits = bits; }
 
+OMPCC_INLINE void ompcc_task_time(ompcc_task *task) {
+  if (!task->pace) task->pace = ompcc_expect_timing(task->region);
+}
+
+/* We never hear when the event is fulfilled, so from here on one of the thread's tasks counts as unfinished. */
 OMPCC_INLINE long ompcc_task_event(ompcc_where site, ompcc_task *task) {
+  ompcc_expect_timing(0);
   return (long)ompcc_kmpc_task_allow_completion_event(site, task->gtid, task);
 }
 
@@ -212,6 +160,7 @@ OMPCC_CALLED void ompcc_finish_undeferred(ompcc_where site, ompcc_task *task) {
 /* `all` may be null. */
 OMPCC_INLINE void ompcc_task_submit(ompcc_where site, ompcc_task *task, ompcc_dependences *all, long is_deferred) {
   if (all && is_deferred) {
+    ompcc_task_time(task);
     OMPCC_AS_REAL_TASK(ompcc_kmpc_omp_task_with_deps(site, task->gtid, task, all->count, all->list, 0, 0));
     ompcc_dependences_end(all);
     return;

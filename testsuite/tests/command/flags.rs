@@ -144,8 +144,14 @@ fn directives_hidden_in_macros_and_precompiled_headers() {
 #[test]
 fn llvms_remarks_name_the_users_lines() {
     let project = Project::new("small");
-    project.write("twice.c", "void twice(float *a, int n) {\n#pragma omp parallel for\nfor (int i = 0; i < n; i++) a[i] *= 2;\n}\n");
-    project.write("twice.f90", "subroutine twice(a, n)\nreal a(n)\n!$omp parallel do\ndo i = 1, n\na(i) = 2 * a(i)\nend do\nend\n");
+    project.write(
+        "twice.c",
+        "void twice(float *a, int n) {\n#pragma omp parallel for\nfor (int i = 0; i < n; i++) a[i] *= 2;\n}\n",
+    );
+    project.write(
+        "twice.f90",
+        "subroutine twice(a, n)\nreal a(n)\n!$omp parallel do\ndo i = 1, n\na(i) = 2 * a(i)\nend do\nend\n",
+    );
     project.ok("ompcc -O2 -Rpass=loop-vectorize -c twice.c").has("twice.c:3:1: remark: vectorized");
     project.ok("ompfc -O2 -Rpass=loop-vectorize -c twice.f90").has("twice.f90:4:1: remark: vectorized");
 }

@@ -43,3 +43,10 @@ fn the_stack_unwinds_through_the_routines_and_they_stay_private() {
         .lacks("T ompcc_")
         .lacks("steal");
 }
+
+/// The fork server stands in for this function. If flang stopped calling it, builds would only get slower.
+#[test]
+fn flang_asks_mlir_to_check_each_pass_by_the_name_that_we_know() {
+    let project = Project::new("small");
+    project.ok("nm -D --undefined-only \"$LLVM/flang\"").has("_ZN4mlir11PassManager14enableVerifierEb");
+}
