@@ -41,10 +41,26 @@ impl Output {
                     bytes.extend(format!("#line {}{file}\n", position.line).bytes());
                 }
                 let indent = if is_marked { 0 } else { 2 * depth };
-                bytes.extend(std::iter::repeat_n(b' ', indent).chain(line.chars().map(|c| c as u8)).chain([b'\n']));
-                expected = Position { line: position.line.saturating_add(1), ..position.clone() };
+                let pieces = continued(line);
+                let text = pieces.join("&\n&");
+                bytes.extend(std::iter::repeat_n(b' ', indent).chain(text.chars().map(|c| c as u8)).chain([b'\n']));
+                expected = Position { line: position.line.saturating_add(pieces.len() as u32), ..position.clone() };
             }
         }
         bytes
     }
+}
+
+/// flang quotes a whole line in each message. Pieces longer than the user's lines keep it within their statement.
+fn continued(mut line: &str) -> Vec<&str> {
+    const SHORTEST_PIECE: usize = 200;
+    let mut pieces = Vec::new();
+    let is_hint = line.starts_with('!');
+    while !is_hint && let Some(past) = line.bytes().skip(SHORTEST_PIECE).position(|byte| byte == b',') {
+        let (piece, rest) = line.split_at(SHORTEST_PIECE + past);
+        pieces.push(piece);
+        line = rest;
+    }
+    pieces.push(line);
+    pieces
 }

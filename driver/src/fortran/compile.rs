@@ -77,7 +77,13 @@ fn start_host<'a>(job: &Job, printed: &'a Printed, is_only_side: bool) -> Result
     let debug =
         (job.request.debug() && !flags.iter().any(|flag| flag.starts_with("-g") && *flag != "-g0")).then_some("-g");
     let lines = job.request.asks_llvm_for_remarks().then_some("-Rpass=^$");
-    let flang = flang.args(flags).args(debug).args(lines).args(["-nocpp", "-o", "-"]).args(UNOPTIMISED_IR);
+    let flang = flang
+        .args(flags)
+        .args(debug)
+        .args(lines)
+        .args(job.request.has("-w").then_some("-w"))
+        .args(["-nocpp", "-o", "-"])
+        .args(UNOPTIMISED_IR);
     let flang = flang.last_if(job.is_last && is_only_side).start()?;
     let clang = |c: &String| {
         start_clang(job.generated_c()?.stdin(job.complete_c(c, "ompcc_fortran_host.h", "host.c")?).arg("-g0"))
