@@ -30,16 +30,20 @@ pub fn compile(job: &Job) -> Result<()> {
 
     // Where the file seems to have no directive, clang may as well compile it while we make sure.
     let emits = matches!(job.mode, Mode::EmitHost | Mode::EmitDevice);
-    let seems_plain = !emits && !job.source().is_ok_and(|text| directives(&text).next().is_some());
+    let seems_plain = !emits && !job.source().is_ok_and(|text| seems_to_have_directives(&text));
     let original = seems_plain.then(|| job.compile_original()?.start()).transpose()?;
-    let backend = (!seems_plain && !emits).then(|| Backend::start(job)).transpose()?;
+    let mut backend = (!seems_plain && !emits).then(|| Backend::start(job)).transpose()?;
     let preprocessed = preprocess(job, !seems_plain)?;
     let options = job.translation_options();
     let translated = report::translate(&job.input.path, || codegen::translate_c(&preprocessed, &options));
     if let Some(original) = original {
         if translated.as_ref().is_ok_and(|translation| translation.host.is_none()) {
+            if job.is_last {
+                job.session.unload_tools();
+            }
             return job.relay(original.finish()?);
         }
+        backend = Some(Backend::start(job)?);
         drop(original);
         // Its depfile, and its answer to `-v`, went with it.
         if job.request.verbose || job.dependency_rule().is_some() {
@@ -96,6 +100,15 @@ fn directives(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     text.split(|byte| *byte == b'\n').filter_map(directive)
 }
 
+/// Macros for directives have names such as `OMP_FOR` and `PRAGMA_OMP`, and start their lines.
+fn seems_to_have_directives(source: &[u8]) -> bool {
+    source.split(|byte| *byte == b'\n').any(|line| {
+        let mut words = line.trim_ascii_start().split(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_');
+        let first = words.next().unwrap_or_default();
+        directive(line).is_some() || first == b"_Pragma" || first.split(|byte| *byte == b'_').any(|part| part == b"OMP")
+    })
+}
+
 fn reading_source(job: &Job, clang: Command) -> Result<Command> {
     Ok(job.with_input(job.with_c_flags(clang.args(job.request.openmp_macro()))?))
 }
@@ -111,7 +124,7 @@ fn preprocess(job: &Job, is_main_reader: bool) -> Result<Vec<u8>> {
         false => job.session.command(Tool::Clang)?,
     };
     let clang = reading_source(job, clang)?.args(["-E", "-w", "-Qunused-arguments"]);
-    let finished = clang.last_if(job.is_last && !is_main_reader).start()?.finish()?.succeeded()?;
+    let finished = clang.start()?.finish()?.succeeded()?;
     if is_main_reader {
         eprint!("{}", finished.stderr);
     }

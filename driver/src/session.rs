@@ -40,6 +40,11 @@ impl Session {
         self.toolchain.tool(tool).map(|program| self.servers.preload(&program, &self.scratch))
     }
 
+    /// Ends the servers while we would only be waiting. Tools at work go on.
+    pub fn unload_tools(&self) {
+        self.servers.end();
+    }
+
     pub fn command(&self, tool: Tool) -> Result<Command> {
         self.command_shown_if(tool, self.request.verbose)
     }

@@ -66,9 +66,20 @@ impl Lowerer<'_> {
         let dependences = self.dependences(id, &mut listed);
         let (function, captures, words) =
             (Expr::Region(outlined), Expr::Captures(outlined), Expr::CaptureCount(outlined));
-        let kept = Expr::SnapshotBytes(outlined);
-        let task =
-            locate!("ompcc_task_new", &site, &function, &captures, words, kept, is_final, priority, event.is_some());
+        let (kept, may_be_brief) = (Expr::SnapshotBytes(outlined), self.may_be_brief(id));
+        let is_timed = may_be_brief || region.has(ClauseKind::Depend);
+        let task = locate!(
+            "ompcc_task_new",
+            &site,
+            &function,
+            &captures,
+            words,
+            kept,
+            is_final,
+            priority,
+            event.is_some(),
+            is_timed
+        );
         let task = self.bind(&mut make, "new_task", task);
         make.push(Stmt::Snapshot { outlined, task: task.clone() });
         if let Some(event) = event {
@@ -86,13 +97,14 @@ impl Lowerer<'_> {
         let is_busy = if may_run_now { ask!("ompcc_team_is_busy", is_recursive) } else { 0.into() };
         let is_plain = self.is_plain_task(id);
         let is_deferred = if is_plain { may_defer.clone() } else { may_defer.clone().and(is_busy.clone().equals(0)) };
-        let is_timed = self.may_be_brief(id);
-        make.extend(is_timed.then(|| call!("ompcc_task_time", &task)));
         make.push(call!("ompcc_task_submit", &site, task, &dependences, is_deferred));
-        if is_timed {
-            make = vec![when(ask!("ompcc_run_if_brief", site, function, captures, dependences).equals(0), make)];
+        if may_be_brief {
+            make = vec![when(ask!("ompcc_run_if_brief", site, &function, &captures, dependences).equals(0), make)];
         }
-        if !is_plain {
+        if is_plain && !is_recursive {
+            make = vec![when(ask!("ompcc_run_if_busy", function, captures, &may_defer).equals(0), make)];
+        }
+        if !is_plain || !is_recursive {
             return [vec![Stmt::Outline(outlined)], listed, make].concat();
         }
         let mut plain = Vec::new();
@@ -219,7 +231,7 @@ impl Lowerer<'_> {
             _ if region.leaf == frontend::directive::Leaf::Taskyield => call!("ompcc_taskyield", site),
             Expr::Null => call!("ompcc_taskwait", site),
             _ if is_nowait(region) => {
-                let empty = locate!("ompcc_task_new", &site, Expr::Null, Expr::Null, 0, 0, 0, 0, 0);
+                let empty = locate!("ompcc_task_new", &site, Expr::Null, Expr::Null, 0, 0, 0, 0, 0, true);
                 call!("ompcc_task_submit", site, empty, dependences, 1)
             }
             _ => call!("ompcc_wait_for", site, dependences),

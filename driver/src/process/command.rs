@@ -100,6 +100,8 @@ impl Command {
     /// The same, with its input still to be written. The tool sets itself up meanwhile.
     pub fn start_early(self) -> Result<(Running, PipeWriter)> {
         let (reader, writer) = io::pipe().at("a pipe")?;
+        // So that writing seldom waits. The system may refuse.
+        let _ = rustix::pipe::fcntl_setpipe_size(&writer, 1 << 20);
         Ok((Self { input: Some(Input::Pipe(reader)), ..self }.start()?, writer))
     }
 

@@ -38,6 +38,10 @@ impl Servers {
         self.table().entry(program.to_owned()).or_insert_with(|| Server::start(program, scratch).ok());
     }
 
+    pub fn end(&self) {
+        self.table().clear();
+    }
+
     /// Starts `command` as a child of ours, if its program has a server. The last command takes the server's place.
     pub(super) fn launch(&self, command: &Command, streams: [BorrowedFd; 3], is_last: bool) -> Option<Process> {
         let (mut table, program) = (self.table(), Path::new(command.get_program()));

@@ -132,6 +132,7 @@ OMPCC_CALLED void ompcc_transfer_later(ompcc_transfer *transfer, ompcc_dependenc
              ? ompcc_kmpc_omp_target_task_alloc(request->site, gtid, OMPCC_TASK_TIED, bytes, 0, ompcc_enter_task, request->device)
              : ompcc_kmpc_omp_task_alloc(request->site, gtid, OMPCC_TASK_TIED, bytes, 0, ompcc_enter_task);
   ompcc_fill_task(task, gtid, ompcc_run_deferred, &nothing, 1);
+  if (all) task->pace = ompcc_expect_timing(0);
   kept = task->captures[0].pointer = ompcc_keep(task, transfer, sizeof *transfer);
   kept->request.maps = ompcc_keep(task, request->maps, map_bytes);
   if (argument_bytes) kept->request.arguments = arguments = ompcc_keep(task, (void *)request->arguments, argument_bytes);

@@ -62,6 +62,16 @@ OMPCC_INLINE void ompcc_plain_end(long outer) {
   ompcc_tasking_v1.frame = outer;
 }
 
+/* Gives whether it has run the task. Only a recursion gains from having this inline, and a second copy of the task. */
+OMPCC_CALLED long ompcc_run_if_busy(ompcc_region *region, ompcc_word *captures, long may_defer) {
+  long outer;
+  if (!(may_defer ? ompcc_measure_team(0) : ompcc_tasks_are_unwatched())) return 0;
+  outer = ompcc_plain_begin();
+  region(0, captures);
+  ompcc_plain_end(outer);
+  return 1;
+}
+
 OMPCC_FORWARDING void ompcc_wait_for_children(ompcc_where site) {
   if (ompcc_tasking_v1.frame == OMPCC_IN_REAL_TASK) ompcc_kmpc_omp_taskwait(site, ompcc_gtid());
   else ompcc_wait_for_plain_children();
@@ -108,9 +118,9 @@ OMPCC_INLINE ompcc_task *ompcc_fill_task(ompcc_task *task, int gtid, ompcc_regio
   return task;
 }
 
-/* An untied task may stay on its thread, so all are tied. */
+/* An untied task may stay on its thread, so all are tied. One with dependences must be timed. */
 OMPCC_CALLED void *ompcc_task_new(ompcc_where site, ompcc_region *region, ompcc_word *captures, long words,
-                                  long kept_bytes, long is_final, long priority, long is_detachable) {
+                                  long kept_bytes, long is_final, long priority, long is_detachable, long is_timed) {
   int gtid = ompcc_gtid(), flags = OMPCC_TASK_TIED;
   ompcc_task *task;
   if (ompcc_tasking_v1.frame == OMPCC_IN_PLAIN_CALL) {
@@ -120,7 +130,11 @@ OMPCC_CALLED void *ompcc_task_new(ompcc_where site, ompcc_region *region, ompcc_
   flags |= (is_final ? OMPCC_TASK_FINAL : 0) | (priority ? OMPCC_TASK_HAS_PRIORITY : 0) | (is_detachable ? OMPCC_TASK_DETACHABLE : 0);
   task = ompcc_kmpc_omp_task_alloc(site, gtid, flags, sizeof *task + words * sizeof *captures + kept_bytes, 0, ompcc_enter_task);
   task->priority.bits = priority;
-  return ompcc_fill_task(task, gtid, region, captures, words);
+  ompcc_fill_task(task, gtid, region, captures, words);
+  /* We never hear when an event is fulfilled, so such a task counts as unfinished for good. */
+  if (is_detachable) ompcc_expect_timing(0);
+  else if (is_timed) task->pace = ompcc_expect_timing(region);
+  return task;
 }
 
 OMPCC_INLINE void *ompcc_keep(ompcc_task *task, void *data, long bytes) {
@@ -136,13 +150,7 @@ OMPCC_INLINE void ompcc_task_keep(ompcc_task *task, long capture, long bytes) {
 
 OMPCC_INLINE void ompcc_task_set(ompcc_task *task, long capture, long bits) { task->captures[capture].bits = bits; }
 
-OMPCC_INLINE void ompcc_task_time(ompcc_task *task) {
-  if (!task->pace) task->pace = ompcc_expect_timing(task->region);
-}
-
-/* We never hear when the event is fulfilled, so from here on one of the thread's tasks counts as unfinished. */
 OMPCC_INLINE long ompcc_task_event(ompcc_where site, ompcc_task *task) {
-  ompcc_expect_timing(0);
   return (long)ompcc_kmpc_task_allow_completion_event(site, task->gtid, task);
 }
 
@@ -160,7 +168,6 @@ OMPCC_CALLED void ompcc_finish_undeferred(ompcc_where site, ompcc_task *task) {
 /* `all` may be null. */
 OMPCC_INLINE void ompcc_task_submit(ompcc_where site, ompcc_task *task, ompcc_dependences *all, long is_deferred) {
   if (all && is_deferred) {
-    ompcc_task_time(task);
     OMPCC_AS_REAL_TASK(ompcc_kmpc_omp_task_with_deps(site, task->gtid, task, all->count, all->list, 0, 0));
     ompcc_dependences_end(all);
     return;
