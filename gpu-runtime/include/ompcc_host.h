@@ -17,6 +17,7 @@
 #include "host/reduce.h"
 #include "host/fork.h"
 #include "host/schedule.h"
+#include "host/dynamic.h"
 #include "host/dependences.h"
 #include "host/pace.h"
 #include "host/tasks.h"

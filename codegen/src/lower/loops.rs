@@ -247,15 +247,16 @@ impl Lowerer<'_> {
             _ if says("runtime") && !says("nonmonotonic") => kind,
             _ => kind + NONMONOTONIC,
         };
-        // Our own shared ranges serve one loop at a time.
-        let is_apart = !region.levels().teams || !region.has(ClauseKind::DistSchedule);
-        let is_own = is_apart && !is_ordered && !says("runtime") && !region.is_cancellable && !is_nowait(region);
-        if is_own {
+        let is_repeated = region.levels().teams && region.has(ClauseKind::DistSchedule);
+        let ownership = if is_ordered || region.is_cancellable {
+            NEEDS_LIBOMP
+        } else {
             self.team_state = super::TeamState::Counters;
-        }
+            if is_repeated || is_nowait(region) { MAY_OVERLAP } else { THEN_BARRIER }
+        };
         let mut out = Vec::new();
         let (chunks, site) = (self.storage(&mut out, "part", runtime::CHUNKS), self.site(id, runtime::IDENT_WORK_LOOP));
-        out.push(call!("ompcc_dynamic_begin", thread, &site, chunks, kind, range.0, range.1, chunk, is_own));
+        out.push(call!("ompcc_dynamic_begin", thread, &site, chunks, kind, range.0, range.1, chunk, ownership));
         let (each, is_short) = (self.taken(chunks, body), says("dynamic") && self.is_short(id));
         out.push(Stmt::While(ask!("ompcc_dynamic_next", thread, site, chunks, is_short), each));
         out

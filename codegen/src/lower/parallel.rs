@@ -62,7 +62,8 @@ impl Lowerer<'_> {
             }
             (Side::Device, _) => call!("ompcc_parallel", function, captures, threads),
             (Side::Host, _) => {
-                let flags = match state {
+                let may_have_orphans = self.may_have_orphans(id);
+                let flags = match if may_have_orphans { TeamState::Counters } else { state } {
                     TeamState::None => 0.into(),
                     TeamState::Slots => TEAM_STATE,
                     TeamState::Counters => {
@@ -70,7 +71,7 @@ impl Lowerer<'_> {
                     }
                 };
                 let is_small = self.is_too_small_to_fork(id, is_free).unwrap_or(0.into());
-                let flags = flags + is_small * TOO_SMALL;
+                let flags = flags + is_small * TOO_SMALL + Expr::from(may_have_orphans).select(FOR_ORPHANS, 0);
                 call!("ompcc_parallel", self.site(id, 0), function, captures, threads, self.proc_bind(id), flags)
             }
         };
@@ -125,6 +126,15 @@ impl Lowerer<'_> {
         }
         out.extend(self.team_body(id, Among::Threads(thread, THEN_JOIN), copied_inside(unit)));
         out
+    }
+
+    /// Whether a callee may share out work among the team, which it cannot from inside a loop that is shared out.
+    /// After a `cancel`, threads would lose count of each other.
+    fn may_have_orphans(&self, id: RegionId) -> bool {
+        let is_one_loop = self.only_region(id, Side::Host).is_some_and(|inner| self.unit[inner].levels().threads);
+        self.unit[id].effects.intersects(Effects::UNKNOWN | Effects::ORPHANED)
+            && !is_one_loop
+            && !self.unit[id].is_cancellable
     }
 
     /// Only libomp's barrier runs tasks and notices cancellation.

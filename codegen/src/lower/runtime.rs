@@ -49,6 +49,7 @@ constants! {
     OWN_BARRIERS 2;
     SLOTS_CLEARED 4;
     TOO_SMALL 8;
+    FOR_ORPHANS 16;
     SPREAD 1;
     OBSERVED 2;
     STATIC 34;
@@ -59,6 +60,9 @@ constants! {
     ORDERED 32;
     MONOTONIC 1 << 29;
     NONMONOTONIC 1 << 30;
+    NEEDS_LIBOMP 0;
+    THEN_BARRIER 1;
+    MAY_OVERLAP 2;
     THEN_GO_ON 0;
     THEN_WAIT 1;
     THEN_JOIN 2;

@@ -77,6 +77,10 @@ typedef struct ompcc_chunks {
   long next, end; /* what is left */
   long size, stride;
   long kind, parts;
+  /* Where a host team shares a dynamic loop out among itself. */
+  unsigned long tag, *own;
+  struct ompcc_loop *loop;
+  long may_overlap;
 } ompcc_chunks;
 
 OMPCC_INLINE long ompcc_chunk_from(ompcc_chunks *part) { return part->from; }

@@ -1,7 +1,8 @@
 /* `parallel` and `teams`. */
 
-/* What a region needs of the memory that its threads share; and that it is done sooner than a team could start. */
-enum { OMPCC_TEAM_STATE = 1, OMPCC_OWN_BARRIERS = 2, OMPCC_SLOTS_CLEARED = 4, OMPCC_TOO_SMALL = 8 };
+/* What a region and its callees need of the memory that its threads share; and that it is done sooner than a team
+ * could start. */
+enum { OMPCC_TEAM_STATE = 1, OMPCC_OWN_BARRIERS = 2, OMPCC_SLOTS_CLEARED = 4, OMPCC_TOO_SMALL = 8, OMPCC_FOR_ORPHANS = 16 };
 
 /* Tasks may still run in the closing barrier, so a worker stays in a league until it is given another. */
 OMPCC_INLINE void ompcc_join_team(ompcc_thread *self, int gtid, int id, ompcc_league *league, unsigned long *last_barrier) {
@@ -11,6 +12,16 @@ OMPCC_INLINE void ompcc_join_team(ompcc_thread *self, int gtid, int id, ompcc_le
   self->last_barrier = last_barrier;
 }
 
+/* They get a copy, since the region takes `self` for its own. */
+OMPCC_INLINE void ompcc_run_for_orphans(ompcc_thread *self, ompcc_region *region, ompcc_word *captures) {
+  const ompcc_thread *outer = ompcc_region_thread_v1;
+  ompcc_thread shown = *self;
+  shown.level = ompcc_omp_get_level();
+  ompcc_region_thread_v1 = &shown;
+  region(self, captures);
+  ompcc_region_thread_v1 = outer;
+}
+
 /* libomp rewrites an argument only when it changes, so a repeated region finds these still in its cache. */
 OMPCC_CALLED void ompcc_enter_parallel(int *gtid, int *id, ompcc_region *region, ompcc_word *captures, ompcc_team *team,
                                        ompcc_slot *slots, long flags, ompcc_league *league) {
@@ -18,7 +29,8 @@ OMPCC_CALLED void ompcc_enter_parallel(int *gtid, int *id, ompcc_region *region,
   ompcc_join_team(&self, *gtid, *id, league, &team->last_barrier);
   self.shared = slots ? team : 0, self.slots = slots;
   self.has_own_barriers = slots && (flags & OMPCC_OWN_BARRIERS);
-  region(&self, captures);
+  if (flags & OMPCC_FOR_ORPHANS) ompcc_run_for_orphans(&self, region, captures);
+  else region(&self, captures);
 }
 
 /* Tells libomp of the clauses, and gives the most threads that the team can have. */
@@ -30,6 +42,15 @@ OMPCC_CALLED long ompcc_prepare_fork(ompcc_where site, long threads, long proc_b
   return most;
 }
 
+OMPCC_INLINE void ompcc_clear_counters(ompcc_team *team, ompcc_slot *slot, long threads) {
+  ompcc_loop *loop;
+  for (loop = team->loops; loop < team->loops + OMPCC_OVERLAPPING + 2; loop++) loop->taken = loop->left = loop->round = 0;
+  for (; threads--; slot++) {
+    slot->progress = slot->loops_begun[0] = slot->loops_begun[1] = 0;
+    __builtin_memset(slot->chunks, 0, sizeof slot->chunks);
+  }
+}
+
 OMPCC_CALLED void ompcc_fork_unwatched(ompcc_where site, ompcc_region *region, ompcc_word *captures, long threads,
                                        long proc_bind, long flags) {
   long began = ompcc_start_timing(), most = ompcc_prepare_fork(site, threads, proc_bind);
@@ -37,10 +58,7 @@ OMPCC_CALLED void ompcc_fork_unwatched(ompcc_where site, ompcc_region *region, o
   ompcc_league league = ompcc_league_v1;
   ompcc_team team;
   team.joining_threads = 0, team.last_barrier = 0;
-  if (flags & OMPCC_SLOTS_CLEARED) {
-    team.taken[0] = team.taken[1] = 0;
-    while (most--) slots[most].progress = slots[most].chunks = 0;
-  }
+  if (flags & OMPCC_SLOTS_CLEARED) ompcc_clear_counters(&team, slots, most);
   ompcc_kmpc_fork_call(site, 6, (ompcc_callback *)ompcc_enter_parallel, region, captures, &team,
                        flags & OMPCC_TEAM_STATE ? slots : 0, flags, league.teams ? &league : 0);
   ompcc_reduce_after_join(&team, slots);

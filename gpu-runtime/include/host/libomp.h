@@ -61,6 +61,7 @@ OMPCC_KMPC(void *, task_allow_completion_event, ompcc_where, int gtid, void *tas
 
 OMPCC_EXTERNAL(int, omp_get_thread_num, void);
 OMPCC_EXTERNAL(int, omp_get_num_threads, void);
+OMPCC_EXTERNAL(int, omp_get_level, void);
 OMPCC_EXTERNAL(int, omp_get_max_threads, void);
 OMPCC_EXTERNAL(void, omp_set_num_threads, int);
 OMPCC_EXTERNAL(int, omp_get_dynamic, void);

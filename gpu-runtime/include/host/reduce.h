@@ -52,7 +52,7 @@ OMPCC_INLINE void ompcc_leave_for_join(ompcc_thread *self, ompcc_partial *item) 
 /* The reduction is the barrier: thread 0 hears from everyone, and then everyone from it. */
 OMPCC_INLINE void ompcc_gather(ompcc_thread *self, ompcc_partial *items) {
   int thread;
-  self->progress++;
+  ompcc_advance(self);
   for (thread = 0; self->id == 0 && thread < self->count; thread++) {
     if (thread > 0) ompcc_await(self, thread);
     ompcc_reduce_slot(&self->slots[thread], items);

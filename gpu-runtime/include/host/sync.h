@@ -10,6 +10,9 @@ OMPCC_SELDOM void ompcc_back_off(unsigned *rounds, int threads) {
   *rounds += *rounds < SPINS + YIELDS;
 }
 
+/* The slot has the count, since an orphaned construct has a `self` of its own. */
+OMPCC_INLINE void ompcc_advance(ompcc_thread *self) { self->progress = self->slots[self->id].progress + 1; }
+
 OMPCC_INLINE void ompcc_announce(ompcc_thread *self) {
   __atomic_store_n(&self->slots[self->id].progress, self->progress, __ATOMIC_RELEASE);
 }
@@ -25,7 +28,7 @@ OMPCC_INLINE void ompcc_await(ompcc_thread *self, int other) {
 OMPCC_CALLED void ompcc_own_barrier(ompcc_thread *self) {
   int distance;
   for (distance = 1; distance < self->count; distance *= 2) {
-    self->progress++;
+    ompcc_advance(self);
     ompcc_announce(self);
     ompcc_await(self, self->id - distance + (self->id < distance ? self->count : 0));
   }

@@ -13,19 +13,29 @@ typedef struct ompcc_partial {
 } ompcc_partial;
 
 enum { OMPCC_SLOT_ITEMS = 7, OMPCC_LINE = 128 };
+/* How many dynamic loops with `nowait` a team can be in at once. libomp has room for one fewer. */
+enum { OMPCC_OVERLAPPING = 8 };
 
 /* Each thread has one. `chunks` starts a second line, since other threads use it at other times. */
 typedef struct ompcc_slot {
   unsigned long progress;
   ompcc_partial *partials;
   char values[OMPCC_SLOT_ITEMS][16];
-  unsigned long chunks;
+  /* For each loop that may overlap others, and then for those that a barrier follows; and how many of both have begun. */
+  unsigned long chunks[OMPCC_OVERLAPPING + 1], loops_begun[2];
 } __attribute__((__aligned__(OMPCC_LINE))) ompcc_slot;
 
+/* What the threads in a dynamic loop share: the first iteration not yet taken, how many threads have left, and how
+ * many loops used this before. */
+typedef struct ompcc_loop {
+  long taken;
+  unsigned long left, round;
+  char rest_of_line[OMPCC_LINE - 3 * sizeof(long)];
+} ompcc_loop;
+
 typedef struct ompcc_team {
-  /* The first iteration not yet taken, for two loops in turn. */
-  long taken[2];
-  char rest_of_line[OMPCC_LINE - 2 * sizeof(long)];
+  /* Loops that a barrier follows use the last two in turn. */
+  ompcc_loop loops[OMPCC_OVERLAPPING + 2];
   unsigned long last_barrier;
   /* What thread 0 leaves for the forking thread to reduce after the join. */
   int joining_threads;
@@ -43,11 +53,12 @@ struct ompcc_thread {
   int team, teams;
   int gtid;
   char is_watched, has_own_barriers;
-  /* Null in an orphaned construct, with a tool, and where the region needs none. */
+  /* Null in a team that another compiler started, with a tool, and where the region needs none. */
   ompcc_team *shared;
   ompcc_slot *slots;
   unsigned long *last_barrier;
-  unsigned long progress, dynamic_loops;
+  unsigned long progress;
+  int level;
   ompcc_block block;
 };
 
@@ -68,7 +79,16 @@ OMPCC_INLINE void ompcc_place_thread(ompcc_thread *self, int gtid, int id, int c
   self->is_watched = ompcc_has_tool();
 }
 
+/* For orphaned constructs: the innermost region of ours that may have some. Its `level` shows if there is one inside. */
+OMPCC_ONE_PER_PROCESS __thread const ompcc_thread *ompcc_region_thread_v1;
+
 OMPCC_CALLED void ompcc_current_thread(ompcc_thread *self) {
+  const ompcc_thread *in_region = ompcc_region_thread_v1;
+  if (in_region && in_region->level == ompcc_omp_get_level()) {
+    __builtin_memcpy(self, in_region, __builtin_offsetof(ompcc_thread, block));
+    self->last_barrier = 0;
+    return;
+  }
   ompcc_place_thread(self, ompcc_gtid(), ompcc_omp_get_thread_num(), ompcc_omp_get_num_threads());
   /* The `teams` around us may be one that clang or flang compiled. */
   if (!ompcc_league_v1.teams) self->team = ompcc_omp_get_team_num_(), self->teams = ompcc_omp_get_num_teams_();
