@@ -6,6 +6,7 @@ use super::reduction::Among;
 use super::space::Space;
 use super::{Lowerer, is_nowait, runtime, runtime::*, size, when};
 use crate::plan::*;
+use frontend::Effects;
 use frontend::directive::{ClauseKind, Leaf};
 use frontend::region::{Levels, Nest, ReductionKind, RegionId};
 
@@ -248,11 +249,13 @@ impl Lowerer<'_> {
             _ => kind + NONMONOTONIC,
         };
         let is_repeated = region.levels().teams && region.has(ClauseKind::DistSchedule);
-        let ownership = if is_ordered || region.is_cancellable {
+        // An `ordered` region in a callee asks libomp for its turn.
+        let is_order_hidden = says("runtime") || region.effects.intersects(Effects::UNKNOWN | Effects::ORPHANED);
+        let ownership = if is_ordered && is_order_hidden || region.is_cancellable {
             NEEDS_LIBOMP
         } else {
             self.team_state = super::TeamState::Counters;
-            if is_repeated || is_nowait(region) { MAY_OVERLAP } else { THEN_BARRIER }
+            if is_repeated || is_ordered || is_nowait(region) { MAY_OVERLAP } else { THEN_BARRIER }
         };
         let mut out = Vec::new();
         let (chunks, site) = (self.storage(&mut out, "part", runtime::CHUNKS), self.site(id, runtime::IDENT_WORK_LOOP));
@@ -266,7 +269,7 @@ impl Lowerer<'_> {
     pub(super) fn ends_its_team(&self, id: RegionId) -> bool {
         let parent = self.unit[id].parent.filter(|&parent| self.unit[parent].leaf == Leaf::Parallel);
         // That barrier comes after the team's private variables are gone, which tasks may still share.
-        let has_tasks = self.unit[id].effects.intersects(frontend::Effects::TASKS | frontend::Effects::UNKNOWN);
+        let has_tasks = self.unit[id].effects.intersects(Effects::TASKS | Effects::UNKNOWN);
         parent.is_some_and(|parent| {
             let may_be_shared =
                 has_tasks && !self.unit[parent].privates.is_empty() && self.unit[parent].at != self.unit[id].at;

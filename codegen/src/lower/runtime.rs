@@ -19,7 +19,7 @@ macro_rules! constants {
 }
 
 structures! {
-    THREAD "ompcc_thread" 96;
+    THREAD "ompcc_thread" 128;
     CHUNKS "ompcc_chunks" 96;
     PARTIAL "ompcc_partial" 64;
     TASK_ITEM "ompcc_task_item" 64;

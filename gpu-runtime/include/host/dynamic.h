@@ -1,7 +1,10 @@
-/* Dynamic and guided schedules. */
+/* Dynamic and guided schedules, and `ordered` loops. */
 
 /* Where a dynamic loop's chunks come from. */
-enum { OMPCC_FROM_LIBOMP, OMPCC_FROM_OWN_RANGE, OMPCC_FROM_HALVED_RANGE, OMPCC_FROM_COUNTER, OMPCC_FROM_SHRINKING_COUNTER, OMPCC_ALL_AT_ONCE };
+enum {
+  OMPCC_FROM_LIBOMP, OMPCC_FROM_OWN_RANGE, OMPCC_FROM_HALVED_RANGE, OMPCC_FROM_COUNTER, OMPCC_FROM_SHRINKING_COUNTER,
+  OMPCC_AS_DEALT, OMPCC_ALL_AT_ONCE
+};
 
 /* Each of a slot's `chunks` holds a range of chunk numbers, and the low bits of the number of the loop that
  * it is for. A range of an earlier loop stands for the thread's untouched share of this one, so a
@@ -61,7 +64,7 @@ OMPCC_INLINE void ompcc_claim_words(ompcc_thread *self, ompcc_chunks *part) {
 /* The last thread to leave frees the words. */
 OMPCC_INLINE void ompcc_leave_overlapping(ompcc_thread *self, ompcc_loop *loop) {
   if (__atomic_add_fetch(&loop->left, 1, __ATOMIC_ACQ_REL) < (unsigned)self->count) return;
-  loop->taken = loop->left = 0;
+  loop->taken = loop->turn = loop->left = 0;
   __atomic_store_n(&loop->round, loop->round + 1, __ATOMIC_RELEASE);
 }
 
@@ -79,6 +82,15 @@ OMPCC_CALLED void ompcc_own_loop_begin(ompcc_thread *self, ompcc_chunks *part, l
   __atomic_compare_exchange_n(part->own, &stored, share, 0, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
 }
 
+/* It starts at iteration 0, and counts as overlapping, so that its turn is set back afterwards. */
+OMPCC_CALLED void ompcc_ordered_loop_begin(ompcc_thread *self, ompcc_chunks *part, long kind) {
+  ompcc_own_loop_begin(self, part, kind);
+  self->turn = &part->loop->turn;
+  if (kind != OMPCC_STATIC && kind != OMPCC_STATIC_CHUNKED) return;
+  part->kind = OMPCC_AS_DEALT;
+  ompcc_deal(self, part, OMPCC_WORK_LOOP, 0, part->end, kind == OMPCC_STATIC ? 0 : part->size);
+}
+
 /* Gives the dynamic or guided schedule that `schedule(runtime)` stands for, or 0 if it is another. */
 OMPCC_CALLED long ompcc_settle_schedule(ompcc_chunks *part, long kind) {
   enum { DYNAMIC = 2, GUIDED = 3 };
@@ -93,7 +105,7 @@ OMPCC_CALLED long ompcc_settle_schedule(ompcc_chunks *part, long kind) {
 OMPCC_FORWARDING void ompcc_choose_chunks(ompcc_where site, ompcc_thread *self, long kind, ompcc_chunks *part,
                                           long ownership, long step, long chunk) {
   long own_kind = ownership != OMPCC_NEEDS_LIBOMP && self->shared ? kind : 0;
-  part->size = chunk, part->may_overlap = 0;
+  part->size = chunk, part->may_overlap = 0, self->turn = 0;
   part->kind = ompcc_is_libomps(self) ? OMPCC_FROM_LIBOMP : OMPCC_ALL_AT_ONCE;
   if (part->kind == OMPCC_ALL_AT_ONCE) return;
   if ((own_kind & 0xff) == OMPCC_RUNTIME) own_kind = ompcc_settle_schedule(part, kind);
@@ -101,7 +113,8 @@ OMPCC_FORWARDING void ompcc_choose_chunks(ompcc_where site, ompcc_thread *self, 
     OMPCC_JUMP(ompcc_choose_chunks, ompcc_kmpc_dispatch_init_8)(site, (void *)(long)self->gtid, kind, (void *)part->next,
                                                                 part->end - 1, step, chunk);
   part->may_overlap = ownership == OMPCC_MAY_OVERLAP;
-  ompcc_own_loop_begin(self, part, own_kind);
+  if ((own_kind & 0xff) > OMPCC_RUNTIME) ompcc_ordered_loop_begin(self, part, own_kind - OMPCC_ORDERED);
+  else ompcc_own_loop_begin(self, part, own_kind);
 }
 
 OMPCC_INLINE void ompcc_dynamic_begin(ompcc_thread *self, ompcc_where site, ompcc_chunks *part, long kind, long from,
@@ -155,7 +168,8 @@ OMPCC_FORWARDING int ompcc_take_chunk(ompcc_thread *self, ompcc_where site, ompc
   } else if (part->kind == OMPCC_ALL_AT_ONCE) {
     part->from = part->next, part->to = part->next = part->end, is_taken = part->from < part->to;
   } else {
-    is_taken = ompcc_take_shared(self, part);
+    is_taken = part->kind == OMPCC_AS_DEALT ? ompcc_take_dealt(part) : ompcc_take_shared(self, part);
+    self->position = part->from;
   }
   if (!is_taken && part->may_overlap) ompcc_leave_overlapping(self, part->loop);
   part->to--;

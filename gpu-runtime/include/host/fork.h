@@ -44,7 +44,7 @@ OMPCC_CALLED long ompcc_prepare_fork(ompcc_where site, long threads, long proc_b
 
 OMPCC_INLINE void ompcc_clear_counters(ompcc_team *team, ompcc_slot *slot, long threads) {
   ompcc_loop *loop;
-  for (loop = team->loops; loop < team->loops + OMPCC_OVERLAPPING + 2; loop++) loop->taken = loop->left = loop->round = 0;
+  for (loop = team->loops; loop < team->loops + OMPCC_OVERLAPPING + 2; loop++) loop->taken = loop->turn = loop->left = loop->round = 0;
   for (; threads--; slot++) {
     slot->progress = slot->loops_begun[0] = slot->loops_begun[1] = 0;
     __builtin_memset(slot->chunks, 0, sizeof slot->chunks);

@@ -138,16 +138,34 @@ OMPCC_FORWARDING void ompcc_masked_end(ompcc_thread *self, ompcc_where site) {
  * several teams of ours that libomp sees as the threads of one. */
 OMPCC_INLINE long ompcc_is_libomps(ompcc_thread *self) { return self->count > 1 || self->is_watched; }
 
+OMPCC_INLINE void ompcc_await_turn(ompcc_thread *self) {
+  unsigned rounds = 0;
+  while (__atomic_load_n(self->turn, __ATOMIC_ACQUIRE) != self->position) ompcc_back_off(&rounds, self->count);
+}
+
+OMPCC_INLINE void ompcc_pass_turn(ompcc_thread *self) {
+  __atomic_store_n(self->turn, self->position + 1, __ATOMIC_RELEASE);
+  self->has_had_turn = 1;
+}
+
 OMPCC_FORWARDING void ompcc_ordered_begin(ompcc_thread *self, ompcc_where site) {
-  if (ompcc_is_libomps(self)) ompcc_kmpc_ordered(site, self->gtid);
+  if (self->turn) ompcc_await_turn(self);
+  else if (ompcc_is_libomps(self)) ompcc_kmpc_ordered(site, self->gtid);
 }
 
 OMPCC_FORWARDING void ompcc_ordered_end(ompcc_thread *self, ompcc_where site) {
-  if (ompcc_is_libomps(self)) ompcc_kmpc_end_ordered(site, self->gtid);
+  if (self->turn) ompcc_pass_turn(self);
+  else if (ompcc_is_libomps(self)) ompcc_kmpc_end_ordered(site, self->gtid);
 }
 
+/* Ends an iteration, which need not have run an `ordered` region. */
 OMPCC_FORWARDING void ompcc_ordered_step(ompcc_thread *self, ompcc_where site) {
-  if (ompcc_is_libomps(self)) ompcc_kmpc_dispatch_fini_8(site, self->gtid);
+  if (self->turn) {
+    if (!self->has_had_turn) ompcc_await_turn(self), ompcc_pass_turn(self);
+    self->position++, self->has_had_turn = 0;
+  } else if (ompcc_is_libomps(self)) {
+    ompcc_kmpc_dispatch_fini_8(site, self->gtid);
+  }
 }
 
 /* A doacross nest is given to libomp as one dimension. It ignores positions outside the range. */

@@ -25,12 +25,12 @@ typedef struct ompcc_slot {
   unsigned long chunks[OMPCC_OVERLAPPING + 1], loops_begun[2];
 } __attribute__((__aligned__(OMPCC_LINE))) ompcc_slot;
 
-/* What the threads in a dynamic loop share: the first iteration not yet taken, how many threads have left, and how
- * many loops used this before. */
+/* What the threads in a dynamic loop share: the first iteration not yet taken, the one whose `ordered` comes next, how
+ * many threads have left, and how many loops used this before. */
 typedef struct ompcc_loop {
-  long taken;
+  long taken, turn;
   unsigned long left, round;
-  char rest_of_line[OMPCC_LINE - 3 * sizeof(long)];
+  char rest_of_line[OMPCC_LINE - 4 * sizeof(long)];
 } ompcc_loop;
 
 typedef struct ompcc_team {
@@ -59,6 +59,8 @@ struct ompcc_thread {
   unsigned long *last_barrier;
   unsigned long progress;
   int level;
+  /* Null unless we keep a loop's order ourselves. Then the iteration at hand, and whether it has had its turn. */
+  long *turn, position, has_had_turn;
   ompcc_block block;
 };
 
