@@ -74,6 +74,11 @@ impl<'a> Job<'a> {
         self.session.temp(&format!("{}.{suffix}", self.prefix))
     }
 
+    /// The same for one that even `-save-temps` does not keep.
+    pub fn scratch(&self, suffix: &str) -> PathBuf {
+        self.session.scratch().join(format!("{}.{suffix}", self.prefix))
+    }
+
     pub fn write_temp(&self, suffix: &str, contents: impl AsRef<[u8]>) -> Result<PathBuf> {
         let path = self.temp(suffix);
         fs::write(&path, contents).at(&path)?;
@@ -253,7 +258,7 @@ impl<'a> Job<'a> {
         let name = std::path::absolute(&self.input.path).at(&self.input.path)?;
         let file = serde_json::json!({ "type": "file", "name": name, "external-contents": "/dev/stdin" });
         let overlay = serde_json::json!({ "version": 0, "use-external-names": false, "roots": [file] });
-        let overlay_path = self.session.scratch().join(format!("{}.overlay", self.prefix));
+        let overlay_path = self.scratch("overlay");
         // Another clang may be reading it.
         if !overlay_path.exists() {
             fs::write(&overlay_path, overlay.to_string()).at(&overlay_path)?;

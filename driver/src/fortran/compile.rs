@@ -94,16 +94,9 @@ fn start_host<'a>(job: &Job, printed: &'a Printed, is_only_side: bool) -> Result
 /// Its module files go to a folder of their own, so that they do not race with the host's.
 fn start_device<'a>(job: &Job, printed: &'a Printed) -> Result<Side<'a>> {
     let (flang, generated) = flang(job, printed, "device")?;
-    let modules = job.session.scratch().join(generated.with_extension("modules").file_name().unwrap_or_default());
-    fs::create_dir_all(&modules).at(&modules)?;
-    let mut flags: Vec<&str> = job.request.flags(FORTRAN_SOURCE_FLAGS).filter(is_for_generated).collect();
-    while let Some(place) = flags.iter().position(|flag| flag.starts_with("-J") || flag.starts_with("-module-dir")) {
-        flags.drain(place..=place + usize::from(matches!(flags[place], "-J" | "-module-dir")));
-    }
-    let flang = flang
-        .args(flags.into_iter().filter(|flag| !flag.starts_with("-g")))
-        .args(["-I", source::module_folder(job), "-J"])
-        .arg(modules);
+    let flags = source::flags_with_modules_in(job, &job.scratch("device.modules"))?;
+    let flang =
+        flang.args(flags.iter().map(String::as_str).filter(|flag| is_for_generated(flag) && !flag.starts_with("-g")));
     let flang = flang.args(["-nocpp", "-w", "-g", "-o", "-"]).args(UNOPTIMISED_IR).last_if(job.is_last).start()?;
     let clang = |c: &String| start_clang(device::clang(job, c, "ompcc_fortran_device.h")?);
     Ok(Side { printed, generated, flang, clang: printed.c.as_ref().map(clang).transpose()? })

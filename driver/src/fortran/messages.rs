@@ -2,14 +2,32 @@
 
 use std::path::Path;
 
+use super::source;
 use crate::error::{Error, Result};
 use crate::job::Job;
 use crate::process::Finished;
 use crate::report::warnings_are_errors;
+use crate::toolchain::Tool;
 
 /// flang cannot see that the runtime, or an edit to the IR, gives these variables their values.
 const UNFOUNDED_WARNINGS: [&str; 4] =
     ["-Wundefined-function-result", "-Wused-undefined-variable", "-Wunused-variable", "-Wignore-tkr"];
+
+/// Fails with what flang says of the original, which quotes the user's own text, if that is a syntax error or among
+/// `known`. Without its `!$` lines the original may have other errors that are none.
+pub fn blame_original(job: &Job, known: &str) -> Result<()> {
+    let flags = source::flags_with_modules_in(job, &job.scratch("checked.modules"))?;
+    let flang = job.session.command(Tool::Flang)?.args(job.request.openmp_macro()).args(flags);
+    let flang = flang.arg("-I").arg(source::header_folder(job)?).args(["-w", "-fsyntax-only"]);
+    let finished = job.with_input(flang).start()?.finish()?;
+    let errors: Vec<_> = finished.stderr.lines().filter_map(|line| line.split_once(": error: ")).collect();
+    let is_known = !errors.is_empty() && errors.iter().all(|(_, text)| known.contains(text));
+    if is_known || finished.stderr.contains("error: Could not parse ") {
+        finished.succeeded().map(drop)
+    } else {
+        Ok(())
+    }
+}
 
 /// Shows the messages, and gives flang's output if it succeeded.
 pub fn settle(job: &Job, finished: Finished, generated: &Path) -> Result<Vec<u8>> {
@@ -22,7 +40,9 @@ pub fn settle(job: &Job, finished: Finished, generated: &Path) -> Result<Vec<u8>
             eprint!("{shown}");
             Ok(finished.stdout)
         }
-        Err(Error::Tool { status, .. }) => Err(Error::Tool { status, messages: shown }),
+        Err(Error::Tool { status, .. }) => {
+            blame_original(job, &shown).and(Err(Error::Tool { status, messages: shown }))
+        }
         Err(other) => Err(other),
     }
 }

@@ -48,7 +48,10 @@ pub fn compile(job: &Job) -> Result<()> {
         }
         (Ok(None), None) => job.run_original()?,
         (Ok(Some(translation)), _) => build(job, &translation)?,
-        (Err(diagnostics), _) => return report::diagnostics(job.request, &diagnostics),
+        (Err(diagnostics), _) => {
+            messages::blame_original(job, "")?;
+            return report::diagnostics(job.request, &diagnostics);
+        }
     }
     if lists { write_rule(job, &finder.dependencies(), lists_only) } else { Ok(()) }
 }

@@ -33,6 +33,17 @@ pub fn module_folder<'a>(job: &Job<'a>) -> &'a str {
     job.request.values("-J").chain(job.request.values("-module-dir")).last().unwrap_or(".")
 }
 
+/// The user's flags, for a run whose module files must not replace the real ones.
+pub fn flags_with_modules_in(job: &Job, folder: &Path) -> Result<Vec<String>> {
+    fs::create_dir_all(folder).at(folder)?;
+    let mut flags: Vec<&str> = job.request.flags(FORTRAN_SOURCE_FLAGS).collect();
+    while let Some(place) = flags.iter().position(|flag| flag.starts_with("-J") || flag.starts_with("-module-dir")) {
+        flags.drain(place..=place + usize::from(matches!(flags[place], "-J" | "-module-dir")));
+    }
+    let folders = [format!("-I{}", module_folder(job)), format!("-J{}", folder.display())];
+    Ok(flags.into_iter().map(Into::into).chain(folders).collect())
+}
+
 /// A folder with only `omp_lib.h`. flang does not look for it where it is installed, and `-I` of that folder would
 /// make the modules beside it count as the user's.
 pub fn header_folder(job: &Job) -> Result<PathBuf> {

@@ -116,3 +116,14 @@ fn files_as_people_save_them() {
             .is("81 on the device\n");
     }
 }
+
+#[test]
+fn a_fortran_error_is_shown_in_the_users_text() {
+    let project = Project::new("small");
+    project.write("typo.f90", "real a(9)\n!$omp parallel do\ndo i = 1, 9\na(i) = = i\nend do\nend\n");
+    project.fails("ompfc -c typo.f90").has("typo.f90:4:8: error").has("do i = 1, 9").lacks("ompcc_");
+    project.write("open.f90", "real a(9)\n!$omp parallel do\ndo i = 1, 9\na(i) = i\nend\n");
+    project.fails("ompfc -c open.f90").has("expected 'END DO'").lacks("must follow");
+    project.write("bound.f90", "implicit none\ninteger i\n!$omp parallel do\ndo i = 1, m\nend do\nend\n");
+    project.fails("ompfc -c bound.f90").has("bound.f90:4:11: error: No explicit type").lacks("ompcc_");
+}
