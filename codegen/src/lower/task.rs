@@ -30,8 +30,16 @@ impl Lowerer<'_> {
             return [out, self.privatized_block(id, |_| true)].concat();
         }
         let settings = self.task_settings(id, &mut out);
-        let outlined =
-            self.outline(id, self.captures(id), false, |this| this.privatized_block(id, copied_inside(unit)));
+        // libomp does not hear of a plain call, so the body itself says that it is final.
+        let is_final = (unit[id].has(ClauseKind::Final) && self.is_plain_task(id))
+            .then(|| self.variable(&mut out, "makes_final", settings[1].clone()));
+        let outlined = self.outline(id, self.captures(id), false, |this| {
+            let (body, mut start) = (this.privatized_block(id, copied_inside(unit)), Vec::new());
+            let Some(is_final) = is_final else { return body };
+            let has_begun = this.bind(&mut start, "final_begun", ask!("ompcc_final_begin", is_final));
+            [start, vec![Stmt::Block(body), call!("ompcc_final_end", has_begun)]].concat()
+        });
+        self.plan.outlined[outlined.0].temps.extend(is_final);
         out.extend(self.spawn(id, outlined, settings));
         out
     }
@@ -128,7 +136,8 @@ impl Lowerer<'_> {
         use ClauseKind::*;
         let region = &self.unit[id];
         let telling = Effects::UNKNOWN | Effects::TASK_IDENTITY | Effects::USES_CONTROLS | Effects::PARALLEL;
-        !region.effects.intersects(telling) && ![Depend, Detach, Final].into_iter().any(|kind| region.has(kind))
+        let is_final_loop = region.has(Final) && region.nest().is_some();
+        !region.effects.intersects(telling) && !region.has(Depend) && !region.has(Detach) && !is_final_loop
     }
 
     pub(super) fn taskloop(&mut self, id: RegionId, nest: &Nest, space: &Space, mut out: Vec<Stmt>) -> Vec<Stmt> {

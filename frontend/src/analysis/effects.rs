@@ -145,7 +145,7 @@ fn of_leaf(region: &Region) -> Effects {
         _ if region.levels().threads => Effects::USES_TEAM,
         _ => Effects::empty(),
     };
-    if [Depend, Detach, Transparent, Final, InReduction, TaskReduction].into_iter().any(|kind| region.has(kind))
+    if [Depend, Detach, Transparent, InReduction, TaskReduction].into_iter().any(|kind| region.has(kind))
         || region.is_task() && region.has(Reduction)
     {
         effects |= Effects::TASK_IDENTITY | Effects::TASKS;

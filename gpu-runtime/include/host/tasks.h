@@ -12,12 +12,25 @@ OMPCC_ONE_PER_PROCESS __thread struct {
   unsigned long last_queued_at;
 } ompcc_tasking_v1;
 
+/* Whether the thread is in a final task that a plain call could stand for, as one then does for each task below it. */
+OMPCC_ONE_PER_PROCESS __thread long ompcc_in_final_v1;
+
+/* Gives whether that begins here. */
+OMPCC_INLINE long ompcc_final_begin(long is_final) {
+  if (!is_final || ompcc_in_final_v1) return 0;
+  return ompcc_in_final_v1 = 1;
+}
+
+OMPCC_INLINE void ompcc_final_end(long has_begun) {
+  if (has_begun) ompcc_in_final_v1 = 0, ompcc_tasking_v1.enough = -1UL >> 1; /* To be measured again. */
+}
+
 /* A thief takes the oldest and largest part of a recursion, so a few in each queue are enough. A
  * loop that makes tasks has to feed the whole team. */
 OMPCC_CALLED long ompcc_measure_team(long is_recursive) {
   enum { FOR_RECURSION = 3, FOR_EACH_THREAD = 32, CYCLES_BETWEEN = 4000000 };
   long threads = ompcc_omp_get_num_threads();
-  ompcc_tasking_v1.enough = threads == 1 ? 0 : is_recursive ? FOR_RECURSION : FOR_EACH_THREAD * threads;
+  ompcc_tasking_v1.enough = threads == 1 || ompcc_in_final_v1 ? 0 : is_recursive ? FOR_RECURSION : FOR_EACH_THREAD * threads;
   if (ompcc_has_tool()) return 0;
   if (__atomic_load_n(&ompcc_tasking_v1.queued, __ATOMIC_RELAXED) >= ompcc_tasking_v1.enough) return 1;
   /* Where threads outnumber cores some are always idle, and waiting for a thief that has lost its core
