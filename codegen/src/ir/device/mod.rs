@@ -16,6 +16,7 @@ mod refuse;
 mod retarget;
 mod storage;
 mod team;
+mod upgrade;
 
 use frontend::Diagnostic;
 
@@ -90,6 +91,7 @@ pub struct Finished {
 pub fn finish(ir: &str, family: Family, arch: &str) -> Result<Finished, Vec<Diagnostic>> {
     let mut module = Module::parse(ir);
     let roots: Vec<_> = entry_points(&module).collect();
+    upgrade::adapt_calls(&mut module);
     linkage::resolve_aliases(&mut module);
     linkage::resolve_weak_functions(&mut module);
     refuse::what_devices_lack(&module, &roots, family)?;
