@@ -3,6 +3,7 @@
 use crate::Options;
 use crate::plan::{Kernel, Mode, Plan, Side};
 use frontend::Unit;
+use frontend::directive::Leaf;
 use frontend::unit::{DeclareTarget, SymbolKind};
 use std::fmt::Write;
 use std::hash::{Hash, Hasher};
@@ -22,6 +23,15 @@ pub fn c_string(text: &str) -> String {
         _ => format!("\\{byte:03o}"),
     });
     format!("\"{}\"", escaped.collect::<String>())
+}
+
+/// The routines of libomp's that the host's object answers for.
+pub fn own_routines(unit: &Unit, plan: &Plan, side: Side, options: &Options) -> String {
+    let starts_teams = plan.outlined.iter().any(|it| matches!(unit[it.region].leaf, Leaf::Target | Leaf::Teams));
+    let mut named = unit.uses.iter().map(|found| &unit[found.symbol]);
+    let makes_locks = named.any(|it| it.name == "omp_init_lock" && it.definition.is_none()) && !options.simd_only;
+    let wanted = [(starts_teams, "OMPCC_TEAM_ROUTINES\n"), (makes_locks, "OMPCC_LOCK_ROUTINE\n")];
+    wanted.into_iter().filter_map(|(is_wanted, text)| (is_wanted && side == Side::Host).then_some(text)).collect()
 }
 
 /// Defines `ompcc_site_N`, `ompcc_critical_N` and, on the host, `ompcc_descriptor_N`.

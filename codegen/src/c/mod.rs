@@ -11,7 +11,6 @@ mod variable;
 use crate::plan::{Plan, Side};
 use crate::{Options, lower, tables};
 use frontend::c::{Layout, Program};
-use frontend::directive::Leaf;
 use frontend::unit::{DeviceType, FunctionId, SymbolId, SymbolKind};
 use frontend::{Span, Unit};
 use std::collections::{HashMap, HashSet};
@@ -62,12 +61,8 @@ pub fn print(program: &Program, plan: &Plan, side: Side, options: &Options) -> O
 impl Printer<'_> {
     fn preamble(&mut self) {
         let unit = self.unit;
-        self.out = tables::definitions(unit, self.plan, self.side);
-        let starts_teams =
-            self.plan.outlined.iter().any(|it| matches!(unit[it.region].leaf, Leaf::Target | Leaf::Teams));
-        if self.side == Side::Host && starts_teams {
-            self.out.push_str("OMPCC_TEAM_ROUTINES\n");
-        }
+        self.out = tables::definitions(unit, self.plan, self.side)
+            + &tables::own_routines(unit, self.plan, self.side, self.options);
         // Another file's device code must not find the unused copy of a host variable.
         let exported = self.layout.exported.iter().map(|&symbol| &unit[symbol]);
         for variable in

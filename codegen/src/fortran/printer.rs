@@ -7,7 +7,6 @@ use super::variables::Variable;
 use super::{Printed, linkage};
 use crate::plan::{OutlinedId, Plan, Side};
 use crate::{Options, tables};
-use frontend::directive::Leaf;
 use frontend::fortran::entity::{Entity, EntityId, ScopeId};
 use frontend::fortran::{Program, SUPPORT_MODULE};
 use frontend::unit::SymbolId;
@@ -112,9 +111,7 @@ pub fn print(program: &Program, plan: &Plan, side: Side, options: &Options) -> R
             definitions += "OMPCC_PRINT_FOR_KERNELS\n";
         }
     }
-    if side == Side::Host && plan.outlined.iter().any(|it| matches!(unit[it.region].leaf, Leaf::Target | Leaf::Teams)) {
-        definitions += "OMPCC_TEAM_ROUTINES\n";
-    }
+    definitions += &tables::own_routines(unit, plan, side, options);
     printer.edits.synchronising = printer.companion.impure_symbols();
     if !printer.errors.is_empty() {
         return Err(printer.errors);

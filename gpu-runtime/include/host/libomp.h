@@ -78,7 +78,9 @@ OMPCC_EXTERNAL(int, omp_get_teams_thread_limit, void);
 OMPCC_EXTERNAL(int, omp_get_default_device, void);
 OMPCC_EXTERNAL(void, omp_set_default_device, int);
 OMPCC_EXTERNAL(int, omp_get_initial_device, void);
-/* libomp's own answers, under the names that it has for Fortran; target.h takes over the C names. */
+OMPCC_EXTERNAL(void, omp_init_lock_with_hint, void *lock, unsigned long hint);
+/* libomp's own routines, under the names that it has for Fortran, since we take over the C names. */
+OMPCC_EXTERNAL(void, omp_init_lock_, void *lock);
 OMPCC_EXTERNAL(int, omp_get_team_num_, void);
 OMPCC_EXTERNAL(int, omp_get_num_teams_, void);
 OMPCC_EXTERNAL(int, omp_get_thread_limit_, void);

@@ -109,10 +109,19 @@ OMPCC_INLINE void ompcc_unlock(void *word) { __atomic_store_n((int *)word, 0, __
 
 /* Without a hint libomp takes a queuing lock, which hands over slowly, and very slowly when threads
  * outnumber cores; `uncontended` gives its test-and-set lock. A tool is told the hint as written. */
+enum { OMPCC_UNCONTENDED = 1 };
+
 OMPCC_FORWARDING void ompcc_critical_begin(ompcc_thread *self, ompcc_where site, void *lock, long hint) {
-  enum { UNCONTENDED = 1 };
-  ompcc_kmpc_critical_with_hint(site, ompcc_gtid_of(self), lock, hint || ompcc_has_tool() ? hint : UNCONTENDED);
+  ompcc_kmpc_critical_with_hint(site, ompcc_gtid_of(self), lock, hint || ompcc_has_tool() ? hint : OMPCC_UNCONTENDED);
 }
+
+/* The same for the program's own locks. */
+#define OMPCC_LOCK_ROUTINE                                                                                   \
+  void ompcc_answer_omp_init_lock(void *) __asm__("omp_init_lock");                                          \
+  OMPCC_ONE_PER_PROCESS void ompcc_answer_omp_init_lock(void *lock) {                                        \
+    if (!ompcc_has_tool()) return ompcc_omp_init_lock_with_hint(lock, OMPCC_UNCONTENDED);                    \
+    __attribute__((__musttail__)) return ompcc_omp_init_lock_(lock);                                         \
+  }
 
 OMPCC_FORWARDING void ompcc_critical_end(ompcc_thread *self, ompcc_where site, void *lock) {
   ompcc_kmpc_end_critical(site, ompcc_gtid_of(self), lock);
