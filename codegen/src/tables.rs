@@ -25,17 +25,9 @@ pub fn c_string(text: &str) -> String {
     format!("\"{}\"", escaped.collect::<String>())
 }
 
-/// The routines of libomp's that the host's object answers for.
-pub fn own_routines(unit: &Unit, plan: &Plan, side: Side, options: &Options) -> String {
-    let starts_teams = plan.outlined.iter().any(|it| matches!(unit[it.region].leaf, Leaf::Target | Leaf::Teams));
-    let mut named = unit.uses.iter().map(|found| &unit[found.symbol]);
-    let makes_locks = named.any(|it| it.name == "omp_init_lock" && it.definition.is_none()) && !options.simd_only;
-    let wanted = [(starts_teams, "OMPCC_TEAM_ROUTINES\n"), (makes_locks, "OMPCC_LOCK_ROUTINE\n")];
-    wanted.into_iter().filter_map(|(is_wanted, text)| (is_wanted && side == Side::Host).then_some(text)).collect()
-}
-
-/// Defines `ompcc_site_N`, `ompcc_critical_N` and, on the host, `ompcc_descriptor_N`.
-pub fn definitions(unit: &Unit, plan: &Plan, side: Side) -> String {
+/// Defines `ompcc_site_N`, `ompcc_critical_N` and, on the host, `ompcc_descriptor_N` and the routines of libomp's that
+/// the object answers for.
+pub fn definitions(unit: &Unit, plan: &Plan, side: Side, options: &Options) -> String {
     let mut text = String::new();
     for (index, site) in plan.sites.iter().enumerate() {
         let region = &unit[site.region];
@@ -57,13 +49,23 @@ pub fn definitions(unit: &Unit, plan: &Plan, side: Side) -> String {
         )
         .unwrap();
     }
-    for (index, kernel) in plan.kernels.iter().enumerate().filter(|_| side == Side::Host) {
+    if side == Side::Device {
+        return text;
+    }
+    for (index, kernel) in plan.kernels.iter().enumerate() {
         let mode = ["OMPCC_SPMD", "OMPCC_GENERIC_SPMD", "OMPCC_GENERIC"][kernel.mode as usize];
         let flags = [(kernel.reduces, "OMPCC_KERNEL_REDUCES"), (!kernel.has_teams, "OMPCC_KERNEL_ONE_TEAM")];
         let flags: Vec<_> = flags.into_iter().filter_map(|(is_set, name)| is_set.then_some(name)).collect();
         let flags = if flags.is_empty() { "0".to_owned() } else { flags.join(" | ") };
         let fields = format!("&link_offloading_objects_with_ompcc_or_ompfc, \"{}\", {mode}, {flags}, 0", kernel.name);
         writeln!(text, "static ompcc_kernel ompcc_descriptor_{index} = {{{fields}}};").unwrap();
+    }
+    if plan.outlined.iter().any(|it| matches!(unit[it.region].leaf, Leaf::Target | Leaf::Teams)) {
+        text += "OMPCC_TEAM_ROUTINES\n";
+    }
+    let mut named = unit.uses.iter().map(|found| &unit[found.symbol]);
+    if !options.simd_only && named.any(|it| it.name == "omp_init_lock" && it.definition.is_none()) {
+        text += "OMPCC_LOCK_ROUTINE\n";
     }
     text
 }

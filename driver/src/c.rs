@@ -173,19 +173,16 @@ impl Backend {
     }
 }
 
-/// `None` if there is nothing more to do.
+/// `None` if there is nothing more to do. Only `--emit` has no `backend`.
 fn start_build(job: &Job, translation: &Translation, backend: Option<Backend>) -> Result<Option<Running>> {
     report::diagnostics(job.request, &translation.warnings)?;
     report::remarks(job.request, &translation.remarks);
     let device = translation.device.as_deref();
-    let emitted = match (job.mode, &translation.host) {
-        (Mode::EmitDevice, _) => job.write_output(device.unwrap_or_default().as_bytes()),
-        (_, None) => job.write_output(&job.source()?),
-        (Mode::EmitHost, Some(host)) => job.write_output(host.as_bytes()),
-        (_, Some(host)) => {
-            let backend = backend.map_or_else(|| Backend::start(job), Ok)?;
-            return Ok(Some(backend.give(&host_text(job, host, device)?)));
-        }
+    let emitted = match (&translation.host, backend) {
+        (Some(host), Some(backend)) => return Ok(Some(backend.give(&host_text(job, host, device)?))),
+        _ if job.mode == Mode::EmitDevice => job.write_output(device.unwrap_or_default().as_bytes()),
+        (Some(host), None) => job.write_output(host.as_bytes()),
+        (None, _) => job.write_output(&job.source()?),
     };
     emitted.map(|()| None)
 }

@@ -269,7 +269,7 @@ impl<'a> Job<'a> {
     /// Optimises host IR, from either language, and makes the job's output of it.
     pub fn compile_ir(&self, ir: &str) -> Result<()> {
         // clang names a `.dwo` file after its input.
-        let folder = self.session.scratch().join(format!("{}.ir", self.prefix));
+        let folder = self.scratch("ir");
         let path = folder.join(format!("{}.ll", plan::stem(&self.input.path)));
         self.keep_temp("host.ll", ir)?;
         fs::create_dir_all(&folder).and_then(|()| fs::write(&path, ir)).at(&path)?;

@@ -61,8 +61,7 @@ pub fn print(program: &Program, plan: &Plan, side: Side, options: &Options) -> O
 impl Printer<'_> {
     fn preamble(&mut self) {
         let unit = self.unit;
-        self.out = tables::definitions(unit, self.plan, self.side)
-            + &tables::own_routines(unit, self.plan, self.side, self.options);
+        self.out = tables::definitions(unit, self.plan, self.side, self.options);
         // Another file's device code must not find the unused copy of a host variable.
         let exported = self.layout.exported.iter().map(|&symbol| &unit[symbol]);
         for variable in

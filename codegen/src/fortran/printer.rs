@@ -101,7 +101,7 @@ pub fn print(program: &Program, plan: &Plan, side: Side, options: &Options) -> R
         names: 0,
     };
     printer.edits.functions = printer.function_table();
-    let mut definitions = tables::definitions(unit, plan, side) + &table;
+    let mut definitions = tables::definitions(unit, plan, side, options) + &table;
     printer.file();
     if side == Side::Device {
         definitions += &printer.kernel_entries();
@@ -111,7 +111,6 @@ pub fn print(program: &Program, plan: &Plan, side: Side, options: &Options) -> R
             definitions += "OMPCC_PRINT_FOR_KERNELS\n";
         }
     }
-    definitions += &tables::own_routines(unit, plan, side, options);
     printer.edits.synchronising = printer.companion.impure_symbols();
     if !printer.errors.is_empty() {
         return Err(printer.errors);

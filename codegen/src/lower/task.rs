@@ -67,59 +67,59 @@ impl Lowerer<'_> {
         settings.map(|(name, value)| self.bind(out, name, value))
     }
 
+    /// Runs the task at once where a shortcut allows, and otherwise hands it to libomp.
     fn spawn(&mut self, id: RegionId, outlined: OutlinedId, [may_defer, is_final, priority]: [Expr; 3]) -> Vec<Stmt> {
-        let (region, mut listed, mut make) = (&self.unit[id], Vec::new(), Vec::new());
-        let is_recursive = self.unit[region.function].is_recursive;
-        let (site, event) = (self.site(id, 0), region.items(ClauseKind::Detach).next());
-        let dependences = self.dependences(id, &mut listed);
-        let (function, captures, words) =
-            (Expr::Region(outlined), Expr::Captures(outlined), Expr::CaptureCount(outlined));
-        let (kept, may_be_brief) = (Expr::SnapshotBytes(outlined), self.may_be_brief(id));
-        let is_timed = may_be_brief || region.has(ClauseKind::Depend);
-        let task = locate!(
-            "ompcc_task_new",
-            &site,
-            &function,
-            &captures,
-            words,
-            kept,
-            is_final,
-            priority,
-            event.is_some(),
-            is_timed
-        );
-        let task = self.bind(&mut make, "new_task", task);
-        make.push(Stmt::Snapshot { outlined, task: task.clone() });
-        if let Some(event) = event {
-            make.push(Stmt::Assign(event.symbol, ask!("ompcc_task_event", &site, &task)));
-            if self.is_passed_by_value(outlined, event.symbol) {
-                make.push(call!(
-                    "ompcc_task_set",
-                    &task,
-                    Expr::CaptureIndex(outlined, event.symbol),
-                    Expr::Value(event.symbol)
-                ));
-            }
+        let (region, mut out, mut make) = (&self.unit[id], vec![Stmt::Outline(outlined)], Vec::new());
+        let (is_recursive, is_plain) = (self.unit[region.function].is_recursive, self.is_plain_task(id));
+        let (site, dependences) = (self.site(id, 0), self.dependences(id, &mut out));
+        let (function, captures) = (Expr::Region(outlined), Expr::Captures(outlined));
+        let task = self.new_task(id, outlined, [is_final, priority], &mut make);
+        let mut is_deferred = may_defer.clone();
+        if !is_plain && !region.has(ClauseKind::Detach) && !region.has(ClauseKind::Depend) {
+            is_deferred = is_deferred.and(ask!("ompcc_team_is_busy", is_recursive).equals(0));
         }
-        let may_run_now = event.is_none() && matches!(dependences, Expr::Null);
-        let is_busy = if may_run_now { ask!("ompcc_team_is_busy", is_recursive) } else { 0.into() };
-        let is_plain = self.is_plain_task(id);
-        let is_deferred = if is_plain { may_defer.clone() } else { may_defer.clone().and(is_busy.clone().equals(0)) };
         make.push(call!("ompcc_task_submit", &site, task, &dependences, is_deferred));
-        if may_be_brief {
+        if self.may_be_brief(id) {
             make = vec![when(ask!("ompcc_run_if_brief", site, &function, &captures, dependences).equals(0), make)];
         }
-        if is_plain && !is_recursive {
-            make = vec![when(ask!("ompcc_run_if_busy", function, captures, &may_defer).equals(0), make)];
+        if !is_plain {
+            out.extend(make);
+        } else if is_recursive {
+            let mut plain = Vec::new();
+            let outer = self.bind(&mut plain, "outer_frame", ask!("ompcc_plain_begin"));
+            plain.extend([Stmt::Run(outlined), call!("ompcc_plain_end", outer)]);
+            out.push(Stmt::If(ask!("ompcc_runs_as_call", may_defer, true), plain, make));
+        } else {
+            out.push(when(ask!("ompcc_run_if_busy", function, captures, may_defer).equals(0), make));
         }
-        if !is_plain || !is_recursive {
-            return [vec![Stmt::Outline(outlined)], listed, make].concat();
+        out
+    }
+
+    /// libomp's record of the task, with its copies and its event.
+    fn new_task(
+        &mut self,
+        id: RegionId,
+        outlined: OutlinedId,
+        [is_final, priority]: [Expr; 2],
+        out: &mut Vec<Stmt>,
+    ) -> Expr {
+        let region = &self.unit[id];
+        let (site, event) = (self.site(id, 0), region.items(ClauseKind::Detach).next());
+        let [function, captures, words, kept] =
+            [Expr::Region, Expr::Captures, Expr::CaptureCount, Expr::SnapshotBytes].map(|of| of(outlined));
+        let (has_event, is_timed) = (event.is_some(), self.may_be_brief(id) || region.has(ClauseKind::Depend));
+        let task =
+            locate!("ompcc_task_new", &site, function, captures, words, kept, is_final, priority, has_event, is_timed);
+        let task = self.bind(out, "new_task", task);
+        out.push(Stmt::Snapshot { outlined, task: task.clone() });
+        if let Some(event) = event {
+            out.push(Stmt::Assign(event.symbol, ask!("ompcc_task_event", &site, &task)));
+            if self.is_passed_by_value(outlined, event.symbol) {
+                let index = Expr::CaptureIndex(outlined, event.symbol);
+                out.push(call!("ompcc_task_set", &task, index, Expr::Value(event.symbol)));
+            }
         }
-        let mut plain = Vec::new();
-        let outer = self.bind(&mut plain, "outer_frame", ask!("ompcc_plain_begin"));
-        plain.extend([Stmt::Run(outlined), call!("ompcc_plain_end", outer)]);
-        let runs_now = may_defer.select(is_busy, ask!("ompcc_tasks_are_unwatched"));
-        vec![Stmt::Outline(outlined), Stmt::If(runs_now, plain, make)]
+        task
     }
 
     /// Whether the task only computes, so that it may run at once when its like have proved brief. A `taskloop` knows

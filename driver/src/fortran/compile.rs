@@ -76,6 +76,7 @@ fn start_host<'a>(job: &Job, printed: &'a Printed, is_only_side: bool) -> Result
     // flang knows only some of the ways to ask for debug information.
     let debug =
         (job.request.debug() && !flags.iter().any(|flag| flag.starts_with("-g") && *flag != "-g0")).then_some("-g");
+    // A pattern that no pass matches still has flang note each line.
     let lines = job.request.asks_llvm_for_remarks().then_some("-Rpass=^$");
     let flang = flang
         .args(flags)

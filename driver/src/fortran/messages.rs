@@ -7,7 +7,6 @@ use crate::error::{Error, Result};
 use crate::job::Job;
 use crate::process::Finished;
 use crate::report::warnings_are_errors;
-use crate::toolchain::Tool;
 
 /// flang cannot see that the runtime, or an edit to the IR, gives these variables their values.
 const UNFOUNDED_WARNINGS: [&str; 4] =
@@ -17,8 +16,7 @@ const UNFOUNDED_WARNINGS: [&str; 4] =
 /// `known`. Without its `!$` lines the original may have other errors that are none.
 pub fn blame_original(job: &Job, known: &str) -> Result<()> {
     let flags = source::flags_with_modules_in(job, &job.scratch("checked.modules"))?;
-    let flang = job.session.command(Tool::Flang)?.args(job.request.openmp_macro()).args(flags);
-    let flang = flang.arg("-I").arg(source::header_folder(job)?).args(["-w", "-fsyntax-only"]);
+    let flang = source::reading_original(job, flags)?.args(["-w", "-fsyntax-only"]);
     let finished = job.with_input(flang).start()?.finish()?;
     let errors: Vec<_> = finished.stderr.lines().filter_map(|line| line.split_once(": error: ")).collect();
     let is_known = !errors.is_empty() && errors.iter().all(|(_, text)| known.contains(text));

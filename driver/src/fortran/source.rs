@@ -1,6 +1,7 @@
 //! Finds and preprocesses a Fortran file, and the files and modules that it names, as flang would.
 
 use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -31,6 +32,12 @@ fn extension(path: &str) -> &str {
 
 pub fn module_folder<'a>(job: &Job<'a>) -> &'a str {
     job.request.values("-J").chain(job.request.values("-module-dir")).last().unwrap_or(".")
+}
+
+/// flang, set to read the user's own text with `flags`.
+pub fn reading_original(job: &Job, flags: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<Command> {
+    let flang = job.session.command(Tool::Flang)?.args(job.request.openmp_macro()).args(flags);
+    Ok(flang.arg("-I").arg(header_folder(job)?))
 }
 
 /// The user's flags, for a run whose module files must not replace the real ones.
@@ -108,15 +115,7 @@ impl<'a> Finder<'a> {
 
     fn preprocessor(&self) -> Result<Command> {
         let flags = self.job.request.flags(FORTRAN_SOURCE_FLAGS).filter(|flag| !matches!(*flag, "-P" | "-dM"));
-        Ok(self
-            .job
-            .session
-            .command(Tool::Flang)?
-            .args(self.job.request.openmp_macro())
-            .args(flags)
-            .arg("-I")
-            .arg(header_folder(self.job)?)
-            .args(["-E", "-o", "-"]))
+        Ok(reading_original(self.job, flags)?.args(["-E", "-o", "-"]))
     }
 
     pub fn main_file(&self, bytes: &[u8]) -> Result<File> {

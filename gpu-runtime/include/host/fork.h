@@ -16,7 +16,7 @@ OMPCC_INLINE void ompcc_join_team(ompcc_thread *self, int gtid, int id, ompcc_le
 OMPCC_INLINE void ompcc_run_for_orphans(ompcc_thread *self, ompcc_region *region, ompcc_word *captures) {
   const ompcc_thread *outer = ompcc_region_thread_v1;
   ompcc_thread shown = *self;
-  shown.level = ompcc_omp_get_level();
+  shown.level = ompcc_omp_get_level(), shown.last_barrier = 0;
   ompcc_region_thread_v1 = &shown;
   region(self, captures);
   ompcc_region_thread_v1 = outer;

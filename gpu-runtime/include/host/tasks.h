@@ -48,7 +48,10 @@ OMPCC_INLINE long ompcc_team_is_busy(long is_recursive) {
   return OMPCC_LIKELY(is_recursive && is_full && ompcc_tasking_v1.frame) || ompcc_measure_team(is_recursive);
 }
 
-OMPCC_INLINE long ompcc_tasks_are_unwatched(void) { return !ompcc_has_tool(); }
+/* For a task that a plain call could stand for. */
+OMPCC_INLINE long ompcc_runs_as_call(long may_defer, long is_recursive) {
+  return may_defer ? ompcc_team_is_busy(is_recursive) : !ompcc_has_tool();
+}
 
 OMPCC_INLINE long ompcc_plain_begin(void) {
   long outer = ompcc_tasking_v1.frame;
@@ -78,7 +81,7 @@ OMPCC_INLINE void ompcc_plain_end(long outer) {
 /* Gives whether it has run the task. Only a recursion gains from having this inline, and a second copy of the task. */
 OMPCC_CALLED long ompcc_run_if_busy(ompcc_region *region, ompcc_word *captures, long may_defer) {
   long outer;
-  if (!(may_defer ? ompcc_measure_team(0) : ompcc_tasks_are_unwatched())) return 0;
+  if (!ompcc_runs_as_call(may_defer, 0)) return 0;
   outer = ompcc_plain_begin();
   region(0, captures);
   ompcc_plain_end(outer);
@@ -117,7 +120,7 @@ OMPCC_CALLED int ompcc_enter_task(int gtid, void *argument) {
   (void)gtid;
   if (task->queued) __atomic_fetch_sub(task->queued, 1, __ATOMIC_RELAXED);
   if (task->pace) ompcc_run_timed(task->pace, task->region, task->captures);
-  else if (task->region) task->region(0, task->captures);
+  else task->region(0, task->captures);
   return 0;
 }
 

@@ -88,7 +88,6 @@ OMPCC_CALLED void ompcc_current_thread(ompcc_thread *self) {
   const ompcc_thread *in_region = ompcc_region_thread_v1;
   if (in_region && in_region->level == ompcc_omp_get_level()) {
     __builtin_memcpy(self, in_region, __builtin_offsetof(ompcc_thread, block));
-    self->last_barrier = 0;
     return;
   }
   ompcc_place_thread(self, ompcc_gtid(), ompcc_omp_get_thread_num(), ompcc_omp_get_num_threads());
